@@ -2,9 +2,7 @@ package proc
 
 import (
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
@@ -57,20 +55,6 @@ func (fd FD) NonBlocking() { _, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, uni
 // event. The delay it adds stays a small part of the time already waited.
 func Backoff(waited time.Duration) time.Duration {
 	return min(max(waited/8, 100*time.Microsecond), 10*time.Millisecond)
-}
-
-// RemoveAll removes a folder, even if a target took away the permission to.
-func RemoveAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }
 
 // closeListedOnExec keeps the descriptors that we inherited from any child.

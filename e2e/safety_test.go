@@ -1,0 +1,44 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestRemovalStopsAtMountPoints(t *testing.T) {
+	t.Parallel()
+	for name, setup := range map[string]string{
+		"a folder":          `mkdir -p $TMP/a/data && mount --bind $BAIT $TMP/a/data`,
+		"a file":            `touch $TMP/data && mount --bind $BAIT/sub/file $TMP/data`,
+		"TMP itself":        `mount --bind $BAIT $TMP`,
+		"a link":            `ln -s $BAIT $TMP/data`,
+		"a locked parent":   `mkdir -p $TMP/a/data && mount --bind $BAIT $TMP/a/data && chmod 0 $TMP/a`,
+		"sigtest is killed": `mkdir $TMP/data && mount --bind $BAIT $TMP/data && kill -KILL $(cat $SPEC_DIR/pid)`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			bait, tmp := t.TempDir(), t.TempDir()
+			spec := writeSpec(t, `cases: [{name: a, files: {junk: x}, setup: "sh -c '`+setup+` && touch $SPEC_DIR/done'", run: "true"}]`)
+			// The shell is PID 1, so it can wait for the supervisors that a killed sigtest leaves.
+			const script = `mkdir $BAIT/sub; echo precious > $BAIT/sub/file; chmod 555 $BAIT/sub
+				sh -c 'echo $$ > $HERE/pid; exec "$@"' sh "$@" || true
+				while set -- /proc/[0-9]*; test $# -gt 1; do /bin/true; done
+				stat -c %a $BAIT/sub; cat $BAIT/sub/file; chmod 755 $BAIT/sub; chmod -R u+rwx $TMPDIR; exit`
+			cmd := inNamespace(t, script, exec.Command(binary, "run", spec))
+			cmd.Env = append(os.Environ(), "BAIT="+bait, "TMPDIR="+tmp, "HERE="+filepath.Dir(spec))
+			out, err := cmd.CombinedOutput()
+			if err != nil || !strings.HasSuffix(string(out), "555\nprecious\n") {
+				t.Fatalf("the bait changed (%v):\n%s", err, out)
+			}
+			if _, err := os.Stat(filepath.Dir(spec) + "/done"); err != nil && name != "sigtest is killed" {
+				t.Fatalf("the setup failed:\n%s", out)
+			}
+			if junk, _ := filepath.Glob(tmp + "/*/*/junk"); junk != nil && name != "TMP itself" {
+				t.Errorf("what is beside the mount was left: %v", junk)
+			}
+		})
+	}
+}
