@@ -7,7 +7,8 @@ import (
 	"syscall"
 	"time"
 
-	"sigtest/harness/inspect"
+	"sigtest/harness/diagnose"
+	"sigtest/harness/procfs"
 	"sigtest/harness/result"
 )
 
@@ -20,12 +21,12 @@ const (
 // diagnose adds what the kernel and the runtime show to a finding. It comes
 // after the verdict and before anything is killed.
 func (t *trial) diagnose(f result.Finding) result.Finding {
-	if t.aborted || !inspect.Supported {
+	if t.aborted || !procfs.Supported {
 		return f
 	}
 	g := t.target
 	t.drain()
-	scene := inspect.Scene{
+	scene := diagnose.Scene{
 		Root: t.targets.PID, Target: g.PID, PID1: t.c.PID1, Delivery: g.delivery,
 		Repeated: t.timesSent() > 1, Died: g.Ended && g.Status.Signal() == g.delivery.Signal,
 		Silent: t.saidNothingNew(), Ports: []int{t.runtime.Port},
@@ -44,7 +45,7 @@ func (t *trial) diagnose(f result.Finding) result.Finding {
 	t.judged = t.judged || !g.Ended
 	g.toldEnded = true
 	t.divert(func([]byte) {})
-	d := inspect.Diagnose(scene)
+	d := diagnose.Diagnose(scene)
 	f.Detail = d.Detail
 	// A wait that timed out need have nothing to do with the signal.
 	if f.Kind != result.Step {
@@ -83,9 +84,9 @@ func (t *trial) saidNothingNew() bool {
 
 func explainsWait(cause string, sent syscall.Signal) bool {
 	switch cause {
-	case inspect.Stopped:
+	case diagnose.Stopped:
 		return sent != syscall.SIGTSTP && sent != syscall.SIGSTOP
-	case inspect.BusyLoop, inspect.OpenConnection:
+	case diagnose.BusyLoop, diagnose.OpenConnection:
 		return false
 	}
 	return true
@@ -112,11 +113,11 @@ func (t *trial) dump(pid int, ends bool) string {
 	if t.targets.SignalDescendant(pid, syscall.SIGQUIT) != nil {
 		return ""
 	}
-	rest := inspect.Rest{Root: t.targets.PID}
+	rest := procfs.Rest{Root: t.targets.PID}
 	t.poll(after(t.scaled(dumpLimit)), nil, func() bool {
 		_, resting := rest.Observe()
-		p, alive := inspect.Stat(pid)
-		return resting || !alive || p.Dead() || inspect.DumpComplete(text)
+		p, alive := procfs.Stat(pid)
+		return resting || !alive || p.Dead() || diagnose.DumpComplete(text)
 	})
 	t.drain()
 	return string(text)

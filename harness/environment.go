@@ -13,8 +13,8 @@ import (
 	"strings"
 	"syscall"
 
-	"sigtest/harness/inspect"
 	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
 	"sigtest/harness/spec"
 )
 
@@ -113,7 +113,7 @@ func (t *trial) machineFits() bool {
 		case spec.Signal:
 			needs = a.To == "tree"
 		}
-		if needs && !inspect.Supported {
+		if needs && !procfs.Supported {
 			return t.abort(s.Line, "this step needs Linux: "+s.Shown, "run the case on Linux, or leave it out by a tag")
 		}
 	}
@@ -127,16 +127,16 @@ func (t *trial) portsFree() bool {
 		if !local || !port.Fixed {
 			continue
 		}
-		listeners, err := inspect.Listeners()
+		listeners, err := procfs.Listeners()
 		if err != nil {
 			return t.abort(s.Line, err.Error(), "")
 		}
 		address, _ := netip.ParseAddr(port.Host) // a name stands for any address
 		holder := ""
-		if i := slices.IndexFunc(listeners, func(l inspect.Socket) bool { return l.Serves(address, port.Number) }); i >= 0 {
-			holder = inspect.Holder(listeners[i])
-		} else if !inspect.Supported {
-			if open, _ := inspect.Listening(port.Number); open {
+		if i := slices.IndexFunc(listeners, func(l procfs.Socket) bool { return l.Serves(address, port.Number) }); i >= 0 {
+			holder = procfs.Holder(listeners[i])
+		} else if !procfs.Supported {
+			if open, _ := procfs.Listening(port.Number); open {
 				holder = "another process"
 			}
 		}
@@ -179,7 +179,7 @@ func (t *trial) launch(s **proc.Supervisor, c spec.Command, command *proc.Comman
 
 func (t *trial) explainStart(c spec.Command, path string, err error) (line int, why, hint string) {
 	if _, refused := errors.AsType[proc.NamespaceError](err); refused {
-		if !inspect.Supported {
+		if !procfs.Supported {
 			return c.Line, "pid1 needs Linux", "add `needs: pid1` to skip the case here"
 		}
 		return c.Line, "this host does not allow a PID namespace: " + err.Error(), allowPID1

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"sigtest/harness/inspect"
+	"sigtest/harness/procfs"
 	"sigtest/harness/result"
 	"sigtest/harness/signals"
 	"sigtest/harness/spec"
@@ -102,7 +102,7 @@ func (t *trial) judgeEnd(e *spec.Expect, satisfied func() bool) (clean bool) {
 	}
 	if t.c.PID1 && !e.AllowLeaks {
 		t.note("leaks cannot be seen under pid1: the kernel kills them with the namespace")
-	} else if !inspect.Supported && !e.AllowLeaks {
+	} else if !procfs.Supported && !e.AllowLeaks {
 		t.note("leaks cannot be seen on this system")
 	}
 	t.judgeExit(e)
@@ -137,7 +137,7 @@ func (t *trial) judgeLeaks() (clean bool) {
 		t.scaled(leakGrace), nameAll(left))}))
 }
 
-func nameAll(list []inspect.Process) string {
+func nameAll(list []procfs.Process) string {
 	const named = 5
 	var names []string
 	for _, p := range list[:min(len(list), named)] {
@@ -177,7 +177,7 @@ func (t *trial) judgeExit(e *spec.Expect) {
 	f := result.Finding{Kind: result.BadExit, Line: line, Message: fmt.Sprintf("expected %s, saw %s", expected, exitOf(g.Status))}
 	if slices.ContainsFunc(allowed, func(x spec.Exit) bool { return x.Signal > 0 && code == 128+int(x.Signal) }) {
 		f.Hint = "After cleaning up, restore the signal's default action and raise it again; a calling shell can tell the two apart."
-	} else if g.delivery.Signal == sig && g.delivery.Target.Default(sig) && inspect.Supported && !t.targets.Busy && sig != syscall.SIGKILL {
+	} else if g.delivery.Signal == sig && g.delivery.Target.Default(sig) && procfs.Supported && !t.targets.Busy && sig != syscall.SIGKILL {
 		f.Hint = fmt.Sprintf("It had no handler for %s when that was sent; if it installs one later, wait for a later sign of readiness.", signals.Name(sig))
 	}
 	t.fail(f)

@@ -3,7 +3,7 @@ package harness
 import (
 	"time"
 
-	"sigtest/harness/inspect"
+	"sigtest/harness/procfs"
 )
 
 const (
@@ -15,11 +15,11 @@ const (
 )
 
 // server takes in the helpers, since one may be the target's proxy or backend.
-func (t *trial) server() inspect.Server {
+func (t *trial) server() procfs.Server {
 	if t.helpers != nil {
-		return inspect.Server{t.targets.PID, t.helpers.PID}
+		return procfs.Server{t.targets.PID, t.helpers.PID}
 	}
-	return inspect.Server{t.targets.PID}
+	return procfs.Server{t.targets.PID}
 }
 
 // stopwatch measures the time that a server has had. On a loaded machine the
@@ -30,7 +30,7 @@ type stopwatch struct {
 }
 
 // had starts the watch on its first call. A quiet server wanted no more CPU than it got.
-func (w *stopwatch) had(d time.Duration, server inspect.Server, quiet bool) bool {
+func (w *stopwatch) had(d time.Duration, server procfs.Server, quiet bool) bool {
 	if w.began.IsZero() {
 		*w = stopwatch{time.Now(), server.CPU()}
 	}
@@ -56,7 +56,7 @@ func (t *trial) settled(g *group) bool {
 		return p.Active == 0
 	}
 	server := t.server()
-	quiet, caughtUp := inspect.Quiet(server...), g.CaughtUp()
+	quiet, caughtUp := procfs.Quiet(server...), g.CaughtUp()
 	if quiet = quiet && caughtUp; quiet && p.Read && g.visible {
 		return true
 	}
@@ -76,7 +76,7 @@ func (t *trial) settleTraffic() {
 			g.settling = settling{}
 		}
 		t.poll(after(limit+starvedFor), func() bool { return t.target.Ended }, func() bool {
-			return t.settled(g) || watch.had(limit, server, inspect.Quiet(server...))
+			return t.settled(g) || watch.had(limit, server, procfs.Quiet(server...))
 		})
 	}
 }
@@ -86,7 +86,7 @@ func (t *trial) settleHold(g *group) {
 	var watch stopwatch
 	server := t.server()
 	t.poll(after(settleLimit+starvedFor), nil, func() bool {
-		quiet := inspect.Quiet(server...)
+		quiet := procfs.Quiet(server...)
 		open, accepted := g.Holding()
 		return !open || accepted && quiet && g.visible || watch.had(settleLimit, server, quiet)
 	})

@@ -7,8 +7,9 @@ import (
 	"syscall"
 	"time"
 
-	"sigtest/harness/inspect"
+	"sigtest/harness/diagnose"
 	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
 	"sigtest/harness/result"
 	"sigtest/harness/signals"
 	"sigtest/harness/spec"
@@ -78,7 +79,7 @@ func (t *trial) stimulate(s *spec.Step, rest []spec.Step, expect *spec.Expect) b
 		g.caused = g.caused.With(sig)
 	}
 	if g.delivery, g.linesThen = delivery, lines; !delivered {
-		g.delivery = inspect.Delivery{}
+		g.delivery = diagnose.Delivery{}
 	}
 	return true
 }
@@ -88,7 +89,7 @@ const restPatience = 3 * time.Second
 
 // awaitRest stands in for waits that were true before the target had run at all.
 func (t *trial) awaitRest() {
-	g, rest := t.target, inspect.Rest{Root: t.targets.PID}
+	g, rest := t.target, procfs.Rest{Root: t.targets.PID}
 	g.shownReady = true
 	t.note("no step before the stimulus shows that the target is ready, so sigtest waited for it to come to rest")
 	t.poll(after(t.scaled(restPatience)), func() bool { return g.Ended }, func() bool {
@@ -105,17 +106,17 @@ const lastStretch = time.Millisecond
 // it is ready first gets to the call that it blocks in, because runtimes such
 // as Python's sleep through a signal that comes just before. A busy one is not
 // waited for, since the case may be about that very work.
-func (t *trial) aim(sig syscall.Signal, to proc.Receiver) inspect.Delivery {
+func (t *trial) aim(sig syscall.Signal, to proc.Receiver) diagnose.Delivery {
 	g := t.target
-	d := inspect.BeforeSignal(g.PID, sig, to != proc.ToProcess)
-	if t.timed || t.traffic != nil || !d.Awake() {
+	d := diagnose.BeforeSignal(g.PID, sig, to != proc.ToProcess)
+	if t.timed || t.traffic != nil || !d.AnyAwake() {
 		return d
 	}
 	proc.Yield() // most often it is we who took its CPU
 	first := map[int]time.Duration{}
 	t.poll(after(settleLimit), func() bool { return g.Ended }, func() bool {
-		d = inspect.BeforeSignal(g.PID, sig, to != proc.ToProcess)
-		return !slices.ContainsFunc(d.AwakeThreads(), func(thread inspect.Thread) bool {
+		d = diagnose.BeforeSignal(g.PID, sig, to != proc.ToProcess)
+		return !slices.ContainsFunc(d.Awake(), func(thread procfs.Thread) bool {
 			if _, seen := first[thread.PID]; !seen {
 				first[thread.PID] = thread.CPU
 			}
@@ -147,8 +148,8 @@ func (t *trial) signalOf(s *spec.Step) (sig syscall.Signal, delivered bool, to p
 func (t *trial) awaitDelivery(sig syscall.Signal, to proc.Receiver) {
 	g := t.target
 	t.poll(after(deliveryLimit), func() bool { return g.Ended }, func() bool {
-		return !slices.ContainsFunc(t.tree(), func(p inspect.Process) bool {
-			return (p.PID == g.PID || to != proc.ToProcess) && inspect.Pending(p.PID, sig)
+		return !slices.ContainsFunc(t.tree(), func(p procfs.Process) bool {
+			return (p.PID == g.PID || to != proc.ToProcess) && procfs.MasksOf(p.PID).Pending.Has(sig)
 		})
 	})
 	t.letSettle()

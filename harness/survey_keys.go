@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"sigtest/harness/audit"
-	"sigtest/harness/inspect"
 	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
 	"sigtest/harness/spec"
 )
 
@@ -35,7 +35,7 @@ func (t *trial) surveyKeys(a *audit.Audit) {
 	}
 	holds := func() bool {
 		t.drain()
-		return t.terminalChanges() != nil || inspect.ReadsTerminal(t.tree())
+		return t.terminalChanges() != nil || procfs.ReadsTerminal(t.tree())
 	}
 	if seen.Suspends = t.acts(keys, 'Z', func() bool { return g.Stopped || g.Ended }) && !g.Ended; seen.Suspends {
 		t.letSettle()
@@ -43,7 +43,7 @@ func (t *trial) surveyKeys(a *audit.Audit) {
 	_ = t.targets.Signal(g.Job, syscall.SIGCONT, proc.ToGroup) // it may have ended
 	if t.awaitQuiet(restLimit, func() bool { return g.Ended || !seen.Rests }); !g.Ended && holds() {
 		ended := func() bool { return g.Ended }
-		awaitsInput := func() bool { return inspect.Blocked(t.tree(), "read") || inspect.Blocked(t.tree(), "poll") }
+		awaitsInput := func() bool { return procfs.Blocked(t.tree(), "read") || procfs.Blocked(t.tree(), "poll") }
 		// One that sleeps may be showing a message, or cleaning up.
 		seen.Interactive = !t.acts(keys, 'C', ended) && t.poll(after(restLimit), ended, awaitsInput) && !g.Ended && holds()
 	}

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"sigtest/harness/audit"
-	"sigtest/harness/inspect"
 	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
 	"sigtest/harness/spec"
 	"sigtest/harness/traffic"
 )
@@ -27,7 +27,7 @@ type surveyor struct {
 	*trial
 	Survey
 	seen   audit.Sighting
-	rest   inspect.Rest
+	rest   procfs.Rest
 	prober *traffic.Prober
 	// shapes are the programs seen so far, each with its handlers.
 	shapes map[string]bool
@@ -48,7 +48,7 @@ type mark struct {
 
 // look takes in the state of the tree.
 func (s *surveyor) look() {
-	var tree []inspect.Process
+	var tree []procfs.Process
 	tree, s.resting = s.rest.Observe()
 	if s.resting { // unless it only waits for us to read its output
 		before := s.written()
@@ -65,7 +65,7 @@ func (s *surveyor) look() {
 	}
 	if s.resting {
 		s.lastRest = mark{time.Now(), s.written(), s.log.lines}
-		s.seen.Dozes = inspect.Blocked(tree, "sleep") && !s.handles
+		s.seen.Dozes = procfs.Blocked(tree, "sleep") && !s.handles
 	}
 	if before := s.seen.Address; s.findPort(tree) && s.seen.Address != before {
 		s.since, s.seen.Settles, s.changed = time.Now(), 0, true
@@ -89,28 +89,28 @@ func (s *surveyor) floods() bool {
 
 // findPort picks the port that the cases will wait for: the URL's, else $PORT,
 // else the lowest that is the same at every start.
-func (s *surveyor) findPort(tree []inspect.Process) (found bool) {
-	all, _ := inspect.Listeners()
-	own := inspect.Held(all, tree...)
+func (s *surveyor) findPort(tree []procfs.Process) (found bool) {
+	all, _ := procfs.Listeners()
+	own := procfs.Held(all, tree...)
 	s.seen.Listens = s.seen.Listens || len(own) > 0
 	wanted, only := s.runtime.Port, false
 	if u := s.url(cmp.Or(s.Audit.HTTP, s.Audit.Slow)); u.IsAbs() {
 		wanted, only = portOf(u), true
 	}
-	own = slices.DeleteFunc(own, func(l inspect.Socket) bool {
+	own = slices.DeleteFunc(own, func(l procfs.Socket) bool {
 		port := int(l.Local.Port())
 		return port != wanted && (only || s.isRandom(port))
 	})
 	if len(own) == 0 {
 		return false
 	}
-	rank := func(l inspect.Socket) int {
+	rank := func(l procfs.Socket) int {
 		if int(l.Local.Port()) == wanted {
 			return 0
 		}
 		return int(l.Local.Port())
 	}
-	best := slices.MinFunc(own, func(a, b inspect.Socket) int { return cmp.Compare(rank(a), rank(b)) })
+	best := slices.MinFunc(own, func(a, b procfs.Socket) int { return cmp.Compare(rank(a), rank(b)) })
 	s.seen.Address, s.seen.OwnPort = best.Local, int(best.Local.Port()) == s.runtime.Port
 	return true
 }

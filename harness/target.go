@@ -5,8 +5,9 @@ import (
 	"syscall"
 	"time"
 
-	"sigtest/harness/inspect"
+	"sigtest/harness/diagnose"
 	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
 	"sigtest/harness/result"
 	"sigtest/harness/signals"
 	"sigtest/harness/spec"
@@ -28,9 +29,9 @@ type target struct {
 	hungUp     bool
 	beforeStop []string // the terminal's changes when it was last told to stop
 	caused     signals.Set
-	last       string           // the last stimulus
-	delivery   inspect.Delivery // the last signal
-	linesThen  int              // how many lines had come by then
+	last       string            // the last stimulus
+	delivery   diagnose.Delivery // the last signal
+	linesThen  int               // how many lines had come by then
 
 	// What the timeline already shows.
 	toldStopped, toldEnded bool
@@ -110,8 +111,8 @@ func crashed(status syscall.WaitStatus) bool {
 }
 
 // tree lists the target's living processes.
-func (t *trial) tree() []inspect.Process {
-	return slices.DeleteFunc(inspect.Tree(t.targets.PID), inspect.Process.Dead)
+func (t *trial) tree() []procfs.Process {
+	return slices.DeleteFunc(procfs.Tree(t.targets.PID), procfs.Process.Dead)
 }
 
 // endTarget kills what is left of the target and closes its streams.

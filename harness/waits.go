@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"sigtest/harness/inspect"
 	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
 	"sigtest/harness/traffic"
@@ -84,15 +84,15 @@ func (t *trial) waitOutput(s *spec.Step) bool {
 
 func (t *trial) waitPort(s *spec.Step, a spec.WaitPort) bool {
 	return t.wait(s, condition{look: func() bool {
-		open, err := inspect.Listening(a.Port.Number)
+		open, err := procfs.Listening(a.Port.Number)
 		return open || err != nil && t.abort(s.Line, err.Error(), "")
 	}, seen: t.listeningOn})
 }
 
 func (t *trial) listeningOn() string {
-	all, _ := inspect.Listeners()
+	all, _ := procfs.Listeners()
 	var addresses []string
-	for _, l := range inspect.Held(all, t.tree()...) {
+	for _, l := range procfs.Held(all, t.tree()...) {
 		addresses = append(addresses, l.Local.String())
 	}
 	if addresses == nil {
@@ -125,11 +125,11 @@ func exists(path string) bool {
 }
 
 func (t *trial) waitBlocked(s *spec.Step, a spec.WaitBlocked) bool {
-	rest, rested := inspect.Rest{Root: t.targets.PID}, false
+	rest, rested := procfs.Rest{Root: t.targets.PID}, false
 	return t.wait(s, condition{look: func() bool {
 		tree, resting := rest.Observe()
 		rested = rested || resting
-		return resting && inspect.Blocked(tree, a.Kind)
+		return resting && procfs.Blocked(tree, a.Kind)
 	}, seen: func() string {
 		if rested {
 			return "it came to rest in another kind of call (Go, Node and the JVM need `blocked: any`)"
@@ -159,7 +159,7 @@ func (t *trial) letSettle() { t.awaitQuiet(settleLimit, nil) }
 
 // awaitQuiet lets the target finish its work, unless done or the limit comes first.
 func (t *trial) awaitQuiet(limit time.Duration, done func() bool) {
-	t.poll(after(limit), done, func() bool { return inspect.Quiet(t.targets.PID) })
+	t.poll(after(limit), done, func() bool { return procfs.Quiet(t.targets.PID) })
 }
 
 func (t *trial) waitTerminal(s *spec.Step, a spec.WaitTerminal) bool {

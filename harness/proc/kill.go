@@ -7,9 +7,9 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"sigtest/harness/procfs"
 
-	"sigtest/harness/inspect"
+	"golang.org/x/sys/unix"
 )
 
 // killLimit is how long a process may take to die of KILL.
@@ -18,7 +18,7 @@ const killLimit = 10 * time.Second
 // signal gives ESRCH if the job has ended.
 func (s *server) signal(pid int, sig syscall.Signal, to Receiver) error {
 	if to == toDescendant {
-		return signalAll(slices.DeleteFunc(inspect.Tree(os.Getpid()), func(p inspect.Process) bool { return p.PID != pid }), sig)
+		return signalAll(slices.DeleteFunc(procfs.Tree(os.Getpid()), func(p procfs.Process) bool { return p.PID != pid }), sig)
 	}
 	if !s.jobs[pid] {
 		return unix.ESRCH
@@ -31,7 +31,7 @@ func (s *server) signal(pid int, sig syscall.Signal, to Receiver) error {
 		}
 		return signalGroup(group, sig)
 	case ToTree:
-		return signalAll(inspect.Tree(os.Getpid()), sig)
+		return signalAll(procfs.Tree(os.Getpid()), sig)
 	}
 	return unix.Kill(pid, sig)
 }
@@ -45,13 +45,13 @@ func signalGroup(group int, sig syscall.Signal) error {
 
 // signalAll signals processes that need not be our children, so their pids
 // may have been recycled since they were listed.
-func signalAll(list []inspect.Process, sig syscall.Signal) (refused error) {
+func signalAll(list []procfs.Process, sig syscall.Signal) (refused error) {
 	for _, listed := range list {
 		handle, err := os.FindProcess(listed.PID) // holds a pidfd
 		if err != nil {
 			continue
 		}
-		if now, ok := inspect.Stat(listed.PID); ok && now.Started == listed.Started {
+		if now, ok := procfs.Stat(listed.PID); ok && now.Started == listed.Started {
 			if err := handle.Signal(sig); errors.Is(err, unix.EPERM) {
 				refused = unix.EPERM
 			}
@@ -75,19 +75,19 @@ func (s *server) hangup(pid int) error {
 
 // clear kills and reaps everything under the supervisor.
 func (s *server) clear() error {
-	return exterminate(func() ([]inspect.Process, bool) {
+	return exterminate(func() ([]procfs.Process, bool) {
 		for pid := range s.jobs {
 			_, _ = s.signal(pid, unix.SIGKILL, ToGroup), s.signal(pid, unix.SIGKILL, ToProcess)
 		}
 		if s.reap(); !s.busy {
 			return nil, false
 		}
-		return inspect.Tree(os.Getpid()), true
+		return procfs.Tree(os.Getpid()), true
 	})
 }
 
 // exterminate kills what survey lists until it says that nothing is left.
-func exterminate(survey func() (list []inspect.Process, left bool)) error {
+func exterminate(survey func() (list []procfs.Process, left bool)) error {
 	begun := time.Now()
 	for {
 		list, left := survey()

@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"sigtest/harness/procfs"
 
-	"sigtest/harness/inspect"
+	"golang.org/x/sys/unix"
 )
 
 // Pool starts and ends the supervisors of one run.
@@ -31,7 +31,7 @@ type Pool struct {
 // NewPool prepares this process to own supervisors. They remove the scratch
 // folder if this process dies.
 func NewPool(scratch string) (*Pool, error) {
-	if err := inspect.Usable(); err != nil {
+	if err := procfs.Usable(); err != nil {
 		return nil, err
 	}
 	closeInheritedOnExec()
@@ -135,15 +135,15 @@ func (p *Pool) Close() {
 func (p *Pool) killStrays() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	me, _ := inspect.Stat(os.Getpid())
-	_ = exterminate(func() (list []inspect.Process, left bool) {
-		for _, child := range inspect.Children(me.PID) {
+	me, _ := procfs.Stat(os.Getpid())
+	_ = exterminate(func() (list []procfs.Process, left bool) {
+		for _, child := range procfs.Children(me.PID) {
 			// A shell may have left us children of its own before it ran exec.
 			if _, live := p.live.Load(child.PID); live || child.Session == me.Session || child.Started < me.Started {
 				continue
 			}
 			if pid, err := unix.Wait4(child.PID, nil, unix.WNOHANG, nil); pid == 0 || errors.Is(err, unix.EINTR) {
-				list = slices.Concat(list, []inspect.Process{child}, inspect.Tree(child.PID))
+				list = slices.Concat(list, []procfs.Process{child}, procfs.Tree(child.PID))
 			}
 			left = true
 		}

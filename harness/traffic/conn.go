@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"golang.org/x/sys/unix"
+	"sigtest/harness/procfs"
 
-	"sigtest/harness/inspect"
+	"golang.org/x/sys/unix"
 )
 
 // wire is a TCP connection that knows how far each side has got.
@@ -73,14 +73,14 @@ func (w *wire) ends() (client, server netip.AddrPort) {
 // consumed reports whether the server has accepted the connection and read that many bytes.
 func (w *wire) consumed(count uint64) bool {
 	client, server := w.ends()
-	return inspect.Consumed(client, server, count)
+	return procfs.Consumed(client, server, count)
 }
 
 // spurned reports whether a server that has hung up never read what was last
 // written: that still waits, or its close has become a reset.
 func (w *wire) spurned() bool {
 	const resetMilliseconds = 20 // it may be on its way
-	return inspect.Unread(w.ends()) || w.poll(0, resetMilliseconds)&unix.POLLHUP != 0
+	return procfs.Unread(w.ends()) || w.poll(0, resetMilliseconds)&unix.POLLHUP != 0
 }
 
 // closedByServer is for a connection that nothing reads from.

@@ -9,7 +9,7 @@ import (
 
 	"sigtest/harness"
 	"sigtest/harness/audit"
-	"sigtest/harness/inspect"
+	"sigtest/harness/procfs"
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
 	"sigtest/reports"
@@ -23,7 +23,7 @@ type checker struct {
 }
 
 func check(c *cli.Context) error {
-	if !inspect.Supported {
+	if !procfs.Supported {
 		return errors.New("check needs Linux, to see when a program is ready")
 	}
 	a, err := readAudit(c)

@@ -1,4 +1,4 @@
-package inspect
+package procfs
 
 import (
 	"strings"
@@ -10,15 +10,15 @@ const statAfterName = " S 7 41 7 34816 41 4194304 90 0 0 0 0 0 0 0 20 0 3 0 5150
 
 func TestParseStat(t *testing.T) {
 	p, ok := parseStat([]byte("41 (a) R 1 (b\n)" + statAfterName))
-	want := Process{PID: 41, Name: "a) R 1 (b\n", State: 'S', Parent: 7, Group: 41, Session: 7, Threads: 3, Started: 5150, Blocked: 1, Ignored: 2, Caught: 16384}
+	want := Process{PID: 41, Name: "a) R 1 (b\n", State: 'S', Parent: 7, Group: 41, Session: 7, ThreadCount: 3, Started: 5150, Blocked: 1, Ignored: 2, Caught: 16384}
 	if !ok || p != want || p.Default(syscall.SIGTERM) || !p.Default(syscall.SIGQUIT) {
 		t.Errorf("got %#v", p)
 	}
 }
 
-func TestMask(t *testing.T) {
+func TestMasks(t *testing.T) {
 	status := []byte("Name:\tShdPnd:\tff\nSigPnd:\t0000000000000001\nShdPnd:\t0000000400004000\n")
-	if set := mask(status, "ShdPnd"); len(set.List()) != 2 || !set.Has(syscall.SIGTERM) || !set.Has(35) {
+	if set := parseMasks(status).Pending; len(set.List()) != 2 || !set.Has(syscall.SIGTERM) || !set.Has(35) {
 		t.Errorf("got %x", set)
 	}
 }

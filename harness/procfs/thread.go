@@ -1,4 +1,4 @@
-package inspect
+package procfs
 
 import (
 	"bytes"
@@ -14,9 +14,16 @@ type Thread struct {
 	owner   int
 }
 
-func (t Thread) awake() bool { return t.State == 'R' || t.State == 'D' }
+// Awake reports whether the thread runs, or would if it had a CPU.
+func (t Thread) Awake() bool { return t.State == 'R' || t.State == 'D' }
 
-func (p Process) threads() []Thread {
+func (t Thread) read(name string) []byte { return read(taskPath(t.owner, t.PID, name)) }
+
+// MainThread lists that thread alone, or nothing if it has ended.
+func (p Process) MainThread() []Thread { return Process{PID: p.PID, ThreadCount: 1}.Threads() }
+
+// Threads lists the living threads.
+func (p Process) Threads() []Thread {
 	var list []Thread
 	for _, tid := range p.threadIDs() {
 		if stat, ok := parseStat(read(taskPath(p.PID, tid, "stat"))); ok && stat.State != 'Z' {
@@ -31,7 +38,7 @@ func (p Process) threads() []Thread {
 func threadsOf(tree []Process) []Thread {
 	var list []Thread
 	for _, p := range tree {
-		list = append(list, p.threads()...)
+		list = append(list, p.Threads()...)
 	}
 	return list
 }
@@ -40,18 +47,18 @@ func threadsOf(tree []Process) []Thread {
 type Call struct {
 	Name string // empty if the thread runs or cannot be read
 	Kind string // as in `wait: {blocked: KIND}`; may be empty
-	arg  uint64 // the first argument
+	Arg  uint64 // the first argument
 }
 
-// call needs no privilege, unless the process has changed its user.
-func (t Thread) call() Call {
-	number, arg, ok := parseSyscall(read(taskPath(t.owner, t.PID, "syscall")))
+// Call needs no privilege, unless the process has changed its user.
+func (t Thread) Call() Call {
+	number, arg, ok := parseSyscall(t.read("syscall"))
 	if !ok {
 		return Call{}
 	}
 	name, kind := syscallName(number)
 	if name == "restart_syscall" { // a timed wait, resumed after a stop
-		switch where := read(taskPath(t.owner, t.PID, "wchan")); {
+		switch where := t.read("wchan"); {
 		case bytes.Contains(where, []byte("nanosleep")):
 			name, kind = "nanosleep", "sleep"
 		case bytes.Contains(where, []byte("futex")):
@@ -73,13 +80,19 @@ func parseSyscall(text []byte) (number int, arg uint64, ok bool) {
 	return number, arg, err == nil && number >= 0
 }
 
+// PollsForever reports whether the thread's epoll_wait has the timeout -1.
+func (t Thread) PollsForever() bool {
+	fields := bytes.Fields(t.read("syscall"))
+	return len(fields) > 4 && bytes.HasSuffix(fields[4], []byte("ffffffff"))
+}
+
 // blockedIn reports whether the thread waits in that kind of call.
 func (t Thread) blockedIn(kind string) bool {
-	switch call := t.call(); {
+	switch call := t.Call(); {
 	case call.Kind == kind:
 		return true
 	case kind == "sleep": // a select on nothing is how some runtimes sleep
-		return call.Name == "select" && call.arg == 0
+		return call.Name == "select" && call.Arg == 0
 	case kind == "child" && call.Name == "sigsuspend": // a shell's `wait`
 		return len(Children(t.owner)) > 0
 	}
@@ -101,7 +114,7 @@ func Blocked(tree []Process, kind string) bool {
 // ReadsTerminal reports whether a thread is blocked reading a terminal.
 func ReadsTerminal(tree []Process) bool {
 	return slices.ContainsFunc(threadsOf(tree), func(t Thread) bool {
-		call := t.call()
-		return call.Kind == "read" && kindOfFD(t.owner, int(call.arg)) == theTerminal
+		call := t.Call()
+		return call.Kind == "read" && descriptor(t.owner, int(call.Arg)).IsTerminal()
 	})
 }

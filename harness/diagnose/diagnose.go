@@ -1,9 +1,12 @@
-package inspect
+// Package diagnose says why a target hung or leaked, from what the kernel and
+// the runtime show. A new cause is one rule in the list in causes.go.
+package diagnose
 
 import (
 	"slices"
 	"time"
 
+	"sigtest/harness/procfs"
 	"sigtest/harness/signals"
 )
 
@@ -30,34 +33,36 @@ type Diagnosis struct {
 
 // subject is one process at the deadline.
 type subject struct {
-	Process
-	threads []Thread
-	calls   []Call // one for each thread
+	procfs.Process
+	threads []procfs.Thread
+	calls   []procfs.Call // one for each thread
 	pending signals.Set
 	blocked signals.Set // in every thread
 	ignored signals.Set
 	caught  signals.Set
-	fds     map[int]string // what each descriptor links to; never shown
-	sockets []Socket
-	io      ioCounts
+	fds     map[int]procfs.Descriptor
+	sockets []procfs.Socket
+	io      procfs.IO
 	runtime string
 	shell   bool
 	// timed says that a thread polls with a timeout, as Go does while it has a timer.
 	timed bool
 	// spinning is a thread that works without waiting.
-	spinning *Thread
+	spinning *procfs.Thread
 	stacks   stacks
 }
 
-func (s *subject) in(test func(Call) bool) bool { return slices.ContainsFunc(s.calls, test) }
+func (s *subject) in(test func(procfs.Call) bool) bool { return slices.ContainsFunc(s.calls, test) }
 
-func (s *subject) inSigwait() bool { return s.in(func(c Call) bool { return c.Name == "sigwait" }) }
+func (s *subject) inSigwait() bool {
+	return s.in(func(c procfs.Call) bool { return c.Name == "sigwait" })
+}
 
-func (s *subject) mainCall() Call {
-	if i := slices.IndexFunc(s.threads, func(t Thread) bool { return t.PID == s.PID }); i >= 0 {
+func (s *subject) mainCall() procfs.Call {
+	if i := slices.IndexFunc(s.threads, func(t procfs.Thread) bool { return t.PID == s.PID }); i >= 0 {
 		return s.calls[i]
 	}
-	return Call{}
+	return procfs.Call{}
 }
 
 // Bounds on a diagnosis of a large tree.
@@ -68,8 +73,8 @@ const (
 
 // Diagnose records the tree's state, and then asks its runtimes for their stacks.
 func Diagnose(scene Scene) Diagnosis {
-	tree := slices.DeleteFunc(Tree(scene.Root), Process.Dead)
-	all, _ := sockets()
+	tree := slices.DeleteFunc(procfs.Tree(scene.Root), procfs.Process.Dead)
+	all, _ := procfs.Sockets()
 	e := evidence{Scene: scene, unlisted: max(len(tree)-maxSubjects, 0)}
 	for _, p := range tree[:len(tree)-e.unlisted] {
 		e.subjects = append(e.subjects, examine(p, all))

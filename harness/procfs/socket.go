@@ -1,11 +1,9 @@
-package inspect
+package procfs
 
 import (
 	"net/netip"
-	"os"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Socket is a TCP socket of this machine.
@@ -25,27 +23,20 @@ func (s Socket) Serves(address netip.Addr, port int) bool {
 		(!address.IsValid() || address.IsUnspecified() || own.IsUnspecified() || own == address)
 }
 
-// socketFDs maps a process's descriptors to the inodes of its sockets.
-func socketFDs(pid int) map[int]uint64 {
-	inodes := map[int]uint64{}
-	for _, fd := range numbers(procPath(pid, "fd")) {
-		link, _ := os.Readlink(procPath(pid, "fd/"+strconv.Itoa(fd)))
-		if digits, ok := strings.CutPrefix(link, "socket:["); ok {
-			inodes[fd], _ = strconv.ParseUint(strings.TrimSuffix(digits, "]"), 10, 64)
-		}
-	}
-	return inodes
+// Descriptor gives what a process's descriptor for the socket links to.
+func (s Socket) Descriptor() Descriptor {
+	return Descriptor("socket:[" + strconv.FormatUint(s.inode, 10) + "]")
 }
 
 // Held picks the sockets that the processes have open.
 func Held(sockets []Socket, by ...Process) []Socket {
-	open := map[uint64]bool{}
+	open := map[Descriptor]bool{}
 	for _, p := range by {
-		for _, inode := range socketFDs(p.PID) {
-			open[inode] = true
+		for _, d := range Descriptors(p.PID) {
+			open[d] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(sockets), func(s Socket) bool { return !open[s.inode] })
+	return slices.DeleteFunc(slices.Clone(sockets), func(s Socket) bool { return !open[s.Descriptor()] })
 }
 
 // Holder names a process that has the socket open.

@@ -1,5 +1,5 @@
 //go:build linux && !amd64
 
-package inspect
+package procfs
 
 func olderSyscall(int) (name, kind string) { return "", "" }

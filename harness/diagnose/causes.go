@@ -1,10 +1,10 @@
-package inspect
+package diagnose
 
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
+	"sigtest/harness/procfs"
 	"sigtest/harness/signals"
 )
 
@@ -139,13 +139,13 @@ func (e *evidence) openConnection(s *subject) *Diagnosis {
 		return nil
 	}
 	const fix = "When stopping, close idle connections, answer with `Connection: close`, and give the rest a deadline."
-	accepting := s.in(func(c Call) bool { return c.Kind == "accept" || c.Kind == "poll" })
+	accepting := s.in(func(c procfs.Call) bool { return c.Kind == "accept" || c.Kind == "poll" })
 	for _, c := range s.sockets {
 		serves := func(s *subject) bool {
-			return slices.ContainsFunc(s.sockets, func(l Socket) bool { return l.Serves(c.Local.Addr(), int(c.Local.Port())) })
+			return slices.ContainsFunc(s.sockets, func(l procfs.Socket) bool { return l.Serves(c.Local.Addr(), int(c.Local.Port())) })
 		}
-		reads := func(call Call) bool {
-			return call.Kind == "read" && s.fds[int(call.arg)] == "socket:["+strconv.FormatUint(c.inode, 10)+"]"
+		reads := func(call procfs.Call) bool {
+			return call.Kind == "read" && s.fds[int(call.Arg)] == c.Descriptor()
 		}
 		switch {
 		case c.Listening || !e.holdsUp(s) && slices.ContainsFunc(e.subjects, serves):
@@ -166,7 +166,7 @@ func (s *subject) sleeps() bool {
 		return s.stacks.sleeping
 	}
 	main := s.mainCall()
-	return main.Name == "nanosleep" || main.Name == "select" && main.arg == 0
+	return main.Name == "nanosleep" || main.Name == "select" && main.Arg == 0
 }
 
 func (e *evidence) busyLoop(s *subject) *Diagnosis {

@@ -1,4 +1,4 @@
-package inspect
+package diagnose
 
 import (
 	"bytes"
@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"syscall"
+
+	"sigtest/harness/procfs"
 )
 
 // The runtimes that are recognised.
@@ -29,7 +31,7 @@ type stacks struct {
 
 // runtimeOf recognises a runtime by what is loaded, not by its name.
 func runtimeOf(pid int) string {
-	maps, exe := read(procPath(pid, "maps")), procPath(pid, "exe")
+	maps, exe := procfs.Maps(pid), procfs.Executable(pid)
 	if bytes.Contains(maps, []byte("/libjvm.so")) {
 		return jvm
 	}

@@ -1,6 +1,6 @@
-// Package inspect gives read-only views of a process tree, and says from them
-// why a target hung or leaked. Off Linux it sees nothing.
-package inspect
+// Package procfs gives read-only views of processes and sockets. Off Linux it
+// sees nothing.
+package procfs
 
 import (
 	"bytes"
@@ -31,7 +31,7 @@ type Process struct {
 	PID, Parent, Group, Session int
 	Name                        string // never the arguments, which may hold secrets
 	State                       byte
-	Threads                     int
+	ThreadCount                 int
 	Started                     uint64 // in clock ticks since boot
 	// The masks cover the signals below 32. Blocked is the one thread's.
 	Blocked, Ignored, Caught signals.Set
@@ -51,7 +51,7 @@ func (p Process) Default(sig syscall.Signal) bool {
 func (p Process) Stopped() bool { return p.State == 'T' }
 
 // Dead reports whether the process is only waiting to be reaped.
-func (p Process) Dead() bool { return (p.State == 'Z' || p.State == 'X') && p.Threads <= 1 }
+func (p Process) Dead() bool { return (p.State == 'Z' || p.State == 'X') && p.ThreadCount <= 1 }
 
 // Exiting reports whether every thread is past the point of taking a signal.
 func (p Process) Exiting() bool {
@@ -83,7 +83,8 @@ func read(path string) []byte {
 	var text []byte
 	for buf := [4096]byte{}; ; {
 		n, _ := unix.Read(fd, buf[:])
-		if text = append(text, buf[:max(n, 0)]...); n < len(buf)/2 {
+		text = append(text, buf[:max(n, 0)]...)
+		if n < len(buf)/2 {
 			return text
 		}
 	}
@@ -121,14 +122,14 @@ func parseStat(text []byte) (Process, bool) {
 	pid, _ := strconv.Atoi(string(text[:open-1]))
 	return Process{
 		PID: pid, Name: string(text[open+1 : end]), State: fields[0][0],
-		Parent: int(field(4)), Group: int(field(5)), Session: int(field(6)), Threads: int(field(20)), Started: field(22),
+		Parent: int(field(4)), Group: int(field(5)), Session: int(field(6)), ThreadCount: int(field(20)), Started: field(22),
 		Blocked: signals.Set(field(32)), Ignored: signals.Set(field(33)), Caught: signals.Set(field(34)),
 		exiting: field(9)&flagExiting != 0 || signals.Set(field(31)).Has(unix.SIGKILL),
 	}, pid > 0
 }
 
 func (p Process) threadIDs() []int {
-	if p.Threads == 1 {
+	if p.ThreadCount == 1 {
 		return []int{p.PID}
 	}
 	return numbers(procPath(p.PID, "task"))
@@ -150,7 +151,8 @@ func (p Process) children() []Process {
 // maxTree bounds the walk of a tree that grows as it is read.
 const maxTree = 5000
 
-func (p Process) descendants() []Process {
+// Descendants lists them, parents first.
+func (p Process) Descendants() []Process {
 	list := p.children()
 	for i := 0; i < len(list) && len(list) < maxTree; i++ {
 		list = append(list, list[i].children()...)
@@ -162,17 +164,4 @@ func (p Process) descendants() []Process {
 func Children(pid int) []Process { return Process{PID: pid}.children() }
 
 // Tree lists a process's descendants, parents first.
-func Tree(root int) []Process { return Process{PID: root}.descendants() }
-
-// mask reads a signal mask from a status file.
-func mask(status []byte, name string) signals.Set {
-	_, rest, _ := bytes.Cut(status, []byte("\n"+name+":\t"))
-	digits, _, _ := bytes.Cut(rest, []byte("\n"))
-	set, _ := strconv.ParseUint(string(digits), 16, 64)
-	return signals.Set(set)
-}
-
-// Pending reports whether the process has yet to take a signal that it was sent.
-func Pending(pid int, sig syscall.Signal) bool {
-	return mask(read(procPath(pid, "status")), "ShdPnd").Has(sig)
-}
+func Tree(root int) []Process { return Process{PID: root}.Descendants() }

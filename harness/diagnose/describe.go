@@ -1,17 +1,15 @@
-package inspect
+package diagnose
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"syscall"
+
+	"sigtest/harness/procfs"
 )
 
-const (
-	maxSocketsShown = 8
-	theTerminal     = "the terminal"
-)
+const maxSocketsShown = 8
 
 // describe draws the tree, with each process's threads and sockets, and then the stacks.
 func (e *evidence) describe() string {
@@ -74,7 +72,7 @@ func (e *evidence) describeOne(b *strings.Builder, s *subject, indent string) {
 	}
 }
 
-func (s *subject) activity(t Thread, call Call) string {
+func (s *subject) activity(t procfs.Thread, call procfs.Call) string {
 	switch {
 	case t.State == 'R':
 		return "running"
@@ -83,7 +81,7 @@ func (s *subject) activity(t Thread, call Call) string {
 	case call.Name == "":
 		return "waiting"
 	case call.Kind == "read" || call.Kind == "write":
-		return "in " + call.Name + " on " + kindOfLink(s.fds[int(call.arg)], int(call.arg))
+		return "in " + call.Name + " on " + s.describeFD(int(call.Arg))
 	}
 	return "in " + call.Name
 }
@@ -108,18 +106,15 @@ func (s *subject) treats(sig syscall.Signal) string {
 	return words
 }
 
-func kindOfFD(pid, fd int) string {
-	link, _ := os.Readlink(procPath(pid, "fd/"+strconv.Itoa(fd)))
-	return kindOfLink(link, fd)
-}
-
-// kindOfLink gives no path, since one may hold a secret.
-func kindOfLink(link string, fd int) string {
-	switch kind, _, _ := strings.Cut(link, ":"); {
-	case kind == "socket" || kind == "pipe":
-		return "a " + kind
-	case strings.HasPrefix(link, "/dev/pts/") || link == "/dev/tty":
-		return theTerminal
+// describeFD gives no path, since one may hold a secret.
+func (s *subject) describeFD(fd int) string {
+	switch d := s.fds[fd]; {
+	case d.IsSocket():
+		return "a socket"
+	case d.IsPipe():
+		return "a pipe"
+	case d.IsTerminal():
+		return "the terminal"
 	}
 	return "fd " + strconv.Itoa(fd)
 }

@@ -1,4 +1,4 @@
-package inspect
+package diagnose
 
 import (
 	"fmt"
@@ -40,8 +40,8 @@ func (e *evidence) waitsForChild(s *subject) bool {
 	return slices.ContainsFunc(children, func(child *subject) bool {
 		out := child.fds[1]
 		for fd, link := range s.fds {
-			if link == out && strings.HasPrefix(out, "pipe:") && out != s.fds[1] && out != s.fds[2] &&
-				(main.Kind == "poll" && !s.sleeps() || main.Kind == "read" && int(main.arg) == fd) {
+			if link == out && out.IsPipe() && out != s.fds[1] && out != s.fds[2] &&
+				(main.Kind == "poll" && !s.sleeps() || main.Kind == "read" && int(main.Arg) == fd) {
 				return true
 			}
 		}

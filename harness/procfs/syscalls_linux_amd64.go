@@ -1,4 +1,4 @@
-package inspect
+package procfs
 
 import "golang.org/x/sys/unix"
 

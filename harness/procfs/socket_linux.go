@@ -1,4 +1,4 @@
-package inspect
+package procfs
 
 import (
 	"encoding/binary"
@@ -39,7 +39,8 @@ const diagInfo = 2 // the attribute that holds a struct tcp_info
 // Listeners lists the listening sockets. Asking disturbs no server.
 func Listeners() ([]Socket, error) { return dump(1 << unix.BPF_TCP_LISTEN) }
 
-func sockets() ([]Socket, error) {
+// Sockets lists the listening sockets and the open connections.
+func Sockets() ([]Socket, error) {
 	return dump(1<<unix.BPF_TCP_LISTEN | 1<<unix.BPF_TCP_ESTABLISHED)
 }
 

@@ -1,4 +1,4 @@
-package inspect
+package procfs
 
 import (
 	"net"
@@ -11,7 +11,8 @@ func syscallName(int) (name, kind string) { return "", "" }
 // Listeners lists nothing: macOS has no cheap way to ask.
 func Listeners() ([]Socket, error) { return nil, nil }
 
-func sockets() ([]Socket, error) { return nil, nil }
+// Sockets lists nothing either.
+func Sockets() ([]Socket, error) { return nil, nil }
 
 // Listening reports whether something accepts a connection on the port.
 func Listening(port int) (bool, error) {
@@ -24,3 +25,6 @@ func Listening(port int) (bool, error) {
 
 // Consumed cannot see the server's socket.
 func Consumed(_, _ netip.AddrPort, _ uint64) bool { return false }
+
+// Unread cannot see the server's socket.
+func Unread(_, _ netip.AddrPort) bool { return false }

@@ -1,14 +1,16 @@
-package inspect
+package diagnose
 
 import (
 	"bufio"
 	"os/exec"
 	"syscall"
 	"testing"
+
+	"sigtest/harness/procfs"
 )
 
 func BenchmarkBeforeSignal(b *testing.B) {
-	if !Supported {
+	if !procfs.Supported {
 		b.Skip("needs Linux")
 	}
 	for name, script := range map[string]string{"alone": "echo; exec cat", "wrapper": "sh -c 'echo; exec cat'; :"} {

@@ -1,0 +1,42 @@
+package procfs
+
+import (
+	"os"
+	"strconv"
+	"strings"
+)
+
+// Descriptor is what an open descriptor links to. A path may hold a secret, so
+// no report shows one.
+type Descriptor string
+
+// IsTerminal reports whether it is a terminal.
+func (d Descriptor) IsTerminal() bool {
+	return strings.HasPrefix(string(d), "/dev/pts/") || d == "/dev/tty"
+}
+
+// IsPipe reports whether it is a pipe.
+func (d Descriptor) IsPipe() bool { return strings.HasPrefix(string(d), "pipe:") }
+
+// IsSocket reports whether it is a socket.
+func (d Descriptor) IsSocket() bool { return strings.HasPrefix(string(d), "socket:") }
+
+func descriptor(pid, fd int) Descriptor {
+	link, _ := os.Readlink(procPath(pid, "fd/"+strconv.Itoa(fd)))
+	return Descriptor(link)
+}
+
+// Descriptors lists what a process has open.
+func Descriptors(pid int) map[int]Descriptor {
+	open := map[int]Descriptor{}
+	for _, fd := range numbers(procPath(pid, "fd")) {
+		open[fd] = descriptor(pid, fd)
+	}
+	return open
+}
+
+// Executable gives a link to the process's program, which works even after that was removed.
+func Executable(pid int) string { return procPath(pid, "exe") }
+
+// Maps gives the text that lists what the process has loaded.
+func Maps(pid int) []byte { return read(procPath(pid, "maps")) }

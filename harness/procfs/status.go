@@ -1,0 +1,50 @@
+package procfs
+
+import (
+	"bytes"
+	"strconv"
+
+	"sigtest/harness/signals"
+)
+
+// Masks is how a process treats each signal, real-time ones included.
+type Masks struct {
+	// Pending is for the whole process, and Blocked for the thread that was read.
+	Pending, Blocked, Ignored, Caught signals.Set
+}
+
+// MasksOf reads the masks of a process and its main thread.
+func MasksOf(pid int) Masks { return parseMasks(read(procPath(pid, "status"))) }
+
+// Masks reads the masks of one thread.
+func (t Thread) Masks() Masks { return parseMasks(t.read("status")) }
+
+func parseMasks(status []byte) Masks {
+	mask := func(name string) signals.Set { return signals.Set(field(status, name, 16)) }
+	return Masks{mask("ShdPnd"), mask("SigBlk"), mask("SigIgn"), mask("SigCgt")}
+}
+
+// Waits counts how often the thread has chosen to wait.
+func (t Thread) Waits() int64 { return int64(field(t.read("status"), "voluntary_ctxt_switches", 10)) }
+
+// IO is how many calls a process has made to read and write, and how many
+// bytes they moved. It is zero if unknown.
+type IO struct{ Reads, Read, Writes, Written int64 }
+
+// IOOf reads a process's counts.
+func IOOf(pid int) IO {
+	text := read(procPath(pid, "io"))
+	count := func(name string) int64 { return int64(field(text, name, 10)) }
+	return IO{count("syscr"), count("rchar"), count("syscw"), count("wchar")}
+}
+
+// field reads the number of a "name: number" line.
+func field(text []byte, name string, base int) uint64 {
+	for line := range bytes.Lines(text) {
+		if rest, ok := bytes.CutPrefix(line, []byte(name+":")); ok {
+			n, _ := strconv.ParseUint(string(bytes.TrimSpace(rest)), base, 64)
+			return n
+		}
+	}
+	return 0
+}

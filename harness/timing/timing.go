@@ -1,0 +1,146 @@
+// Package timing holds every length of time that sigtest chooses by itself,
+// each with one meaning and its reason.
+package timing
+
+import "time"
+
+// Stretched is a limit on the target's own work, so --timeout-scale applies to
+// it. A plain time.Duration is never stretched.
+type Stretched time.Duration
+
+// Scale is the value of --timeout-scale.
+type Scale float64
+
+// Of gives the limit as it applies on this machine.
+func (s Scale) Of(limit Stretched) time.Duration { return time.Duration(float64(limit) * float64(s)) }
+
+// Limits that decide a verdict.
+const (
+	// StepTimeout is the default limit of a step or helper. It covers a JVM's start.
+	StepTimeout = Stretched(30 * time.Second)
+	// Within is the default time to the target's end, and the grace of `docker stop`.
+	Within = Stretched(10 * time.Second)
+	// LeakGrace is how long a process may outlive the target. Without it, a
+	// child that has been signalled but has not run yet would be a leak.
+	LeakGrace = Stretched(time.Second)
+	// LastAnswer is the least time that a request gets after the target's end,
+	// since its answer may still be in a proxy or in our own buffers.
+	LastAnswer = Stretched(time.Second)
+	// Unanswered is the age from which a load's request counts as never
+	// answered, in a case that ends without waiting for it.
+	Unanswered = Stretched(time.Second)
+)
+
+// What counts as rest.
+const (
+	// RestWindow is how long a tree must be idle. Shorter windows are fooled by
+	// wrapper scripts and by a starting JVM.
+	RestWindow = 100 * time.Millisecond
+	// LoopWindow takes its place while processes come and go, as under
+	// `while :; do sleep 0.1; done`.
+	LoopWindow = time.Second
+)
+
+// Waits that make a stimulus or typed text fair to the target. When one runs
+// out, the case goes on.
+const (
+	// StartUp is how long a target that has given no sign of readiness may stay busy.
+	StartUp = Stretched(3 * time.Second)
+	// Settle is how long a busy target gets to finish handling something.
+	Settle = 100 * time.Millisecond
+	// ReachWait is the CPU time in which a program gets from announcing a wait to being in it.
+	ReachWait = time.Millisecond
+	// Delivery is how long a repeated signal waits for the first to be taken.
+	Delivery = time.Second
+	// Echo is how long the terminal's echo is waited for. None comes after Ctrl-S.
+	Echo = time.Second
+)
+
+// Traffic.
+const (
+	// Handling is the time after which a server that has read a request, and
+	// that cannot be seen at rest, is taken to be handling it.
+	Handling = 100 * time.Millisecond
+	// Answering is how long an answer must have been coming to count as under
+	// way, and not as a quick one that is written in two parts.
+	Answering = 10 * time.Millisecond
+	// Queue is how long a stimulus waits for a server to read what it has been
+	// sent. A stopped or stuck one reads nothing, and the stimulus may be the cure.
+	Queue = Stretched(time.Second)
+	// Starved is how much longer a server may take when it gets no CPU.
+	Starved = 2 * time.Second
+	// Retry keeps a client of a load from spinning on a closed port.
+	Retry = 2 * time.Millisecond
+	// ResetInTransit is how long a reset may follow a server's close.
+	ResetInTransit = 20 * time.Millisecond
+	// ProbeBody is how long a probe reads a body, which need never end.
+	ProbeBody = 100 * time.Millisecond
+	// ProbeCatchUp bounds the wait for a probe to read what has already come.
+	ProbeCatchUp = time.Second
+	// ProbeLook is how often that wait looks at the probe's connection.
+	ProbeLook = time.Millisecond
+)
+
+// Diagnosis.
+const (
+	// Dump is how long a runtime may take to print its stacks.
+	Dump = Stretched(3 * time.Second)
+	// SpinLook is the time between two looks at a thread that may be spinning.
+	SpinLook = 15 * time.Millisecond
+	// SpinWork is the least CPU time that a spinning thread gets over those looks.
+	SpinWork = 2 * time.Millisecond
+	// SpinStretch is its least CPU time between two waits. Python's threads
+	// take turns every 5 ms, and a polling loop waits after microseconds.
+	SpinStretch = 500 * time.Microsecond
+)
+
+// The first runs of `sigtest check`.
+const (
+	// Linger is how long a program at rest is watched for a late port, a late
+	// handler or more output. It covers a loop with `sleep 1`.
+	Linger = 1050 * time.Millisecond
+	// RestSpread is how much sooner or later a case may find the program at
+	// rest than the first run did.
+	RestSpread = 200 * time.Millisecond
+	// Busy is how long a program that is otherwise ready may stay busy.
+	Busy = 3 * time.Second
+	// Key is how long a program that is not busy may take to act on Ctrl-Z or Ctrl-C.
+	Key = Stretched(700 * time.Millisecond)
+	// Suspend is how long a program may take to put the terminal right after Ctrl-Z or CONT.
+	Suspend = Stretched(2 * time.Second)
+	// StillAlive is how long a case watches a program that it has no way to stop.
+	StillAlive = 100 * time.Millisecond
+	// Notice is how long the user is left without a word.
+	Notice = 5 * time.Second
+)
+
+// sigtest's own processes and loops.
+const (
+	// Kill is how long a process may take to die of KILL.
+	Kill = 10 * time.Second
+	// KillRefused is how long a KILL is repeated that the kernel refuses. A
+	// setuid program may drop its privilege or end meanwhile.
+	KillRefused = time.Second
+	// HangUp is how long a closed terminal may stay open in a process that is being forked.
+	HangUp = 10 * time.Second
+	// Answer is how long a supervisor may take over one request.
+	Answer = 2 * Kill
+	// OwnDeath is how long sigtest waits for a signal that it has sent to itself.
+	OwnDeath = time.Second
+	// SameSignal is the time within which a repeated signal to sigtest is the
+	// same request: timeout(1) signals the process and then its group.
+	SameSignal = 2 * time.Millisecond
+	// Peek is the pause in a long unfinished line after which a regex is tried on it.
+	Peek = 2 * time.Millisecond
+	// SweepGrain is what the moments of a sweep are rounded to, so that a replay can name them.
+	SweepGrain = 100 * time.Microsecond
+)
+
+// Backoff is how long to wait before looking again at a state that gives no
+// event. The delay that it adds stays a small part of the time already waited,
+// and a costly look does not take the CPU from the target.
+func Backoff(waited, cost time.Duration) time.Duration {
+	byAge := min(max(waited/8, 100*time.Microsecond), 10*time.Millisecond)
+	byCost := min(4*cost, 20*time.Millisecond)
+	return max(byAge, byCost)
+}
