@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,9 +8,6 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-
-	"sigtest/harness/proc"
 	"sigtest/harness/spec"
 )
 
@@ -29,54 +25,9 @@ func makeScratch() (string, error) {
 	return scratch, os.Chmod(scratch, 0o711)
 }
 
-// folder is a worker's next $TMP.
-type folder struct {
-	path  string // empty if there is none yet
-	fresh unix.Stat_t
-}
-
-func (w *worker) newFolderName() string {
-	return w.scratch + "/" + strconv.FormatInt(w.folders.Add(1), 10)
-}
-
 func (w *worker) takeFolder() (string, error) {
-	f := &w.folder
-	if f.path == "" {
-		path := w.newFolderName()
-		if err := cmp.Or(os.Mkdir(path, 0o700), unix.Lstat(path, &f.fresh)); err != nil {
-			return "", err
-		}
-		f.path = path
-	}
-	return f.path, nil
-}
-
-// returnFolder removes the case's $TMP. One that is still as new gets another
-// name instead: on a disk, making and removing it is an eighth of a quick case.
-func (w *worker) returnFolder() error {
-	used, next := w.folder.path, w.newFolderName()
-	if w.folderAsNew() && syscall.Rename(used, next) == nil {
-		w.folder.path = next
-		return nil
-	}
-	w.folder.path = ""
-	return proc.RemoveAll(used)
-}
-
-func (w *worker) folderAsNew() bool {
-	fd, err := unix.Open(w.folder.path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = unix.Close(fd) }()
-	var now unix.Stat_t
-	if fresh := &w.folder.fresh; unix.Fstat(fd, &now) != nil || now.Dev != fresh.Dev || now.Ino != fresh.Ino ||
-		now.Mode != fresh.Mode || now.Uid != fresh.Uid || now.Gid != fresh.Gid || now.Mtim != fresh.Mtim {
-		return false
-	}
-	n, err := unix.ReadDirent(fd, w.buf) // a coarse clock may have hidden a change
-	_, entries, _ := unix.ParseDirent(w.buf[:max(n, 0)], 1, nil)
-	return err == nil && entries == 0
+	path := w.scratch + "/" + strconv.FormatInt(w.folders.Add(1), 10)
+	return path, os.Mkdir(path, 0o700)
 }
 
 // writeFile writes one of a case's files. A script is made executable.

@@ -67,7 +67,6 @@ func (t *trial) enter(s *spec.Step, input []byte) bool {
 	before, echo := g.terminal.Modes(), &g.console.echo
 	var predicted []byte
 	predicted, g.unfinished = before.Type(g.unfinished, input)
-	g.typed = true
 	echo.Expect(predicted)
 	if !t.write(s, g.terminal.Master, input) {
 		return false

@@ -24,8 +24,7 @@ type target struct {
 
 	shownReady bool
 	stale      []string // the awaited files that were there before it started
-	typed      bool
-	unfinished []byte // the line that has been typed in part
+	unfinished []byte   // the line that has been typed in part
 	hungUp     bool
 	beforeStop []string // the terminal's changes when it was last told to stop
 	caused     signals.Set
@@ -49,7 +48,7 @@ func (t *trial) start(ownStdout bool) bool {
 	}
 	var err error
 	if t.c.TTY {
-		if g.terminal, err = t.takeTerminal(); err == nil {
+		if g.terminal, err = proc.OpenTerminal(); err == nil {
 			command.Stdio = [3]proc.FD{g.terminal.Slave, g.terminal.Slave, g.terminal.Slave}
 			g.console = t.listen(g.terminal.Master, &t.log, t.expect, &t.waits)
 			g.console.terminal = true
@@ -134,10 +133,8 @@ func (t *trial) endRun() {
 	}
 	t.closeStreams(func(s *stream) bool { return s == g.console || s == g.stdout })
 	g.stdin.Close()
-	if g.terminal != nil && (g.typed || t.aborted) {
+	if g.terminal != nil {
 		g.terminal.Close()
-	} else if g.terminal != nil && g.terminal.Renew() {
-		t.spare = g.terminal
 	}
 }
 

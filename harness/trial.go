@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"sigtest/harness/match"
+	"sigtest/harness/proc"
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
 	"sigtest/harness/traffic"
@@ -64,7 +65,7 @@ func (w *worker) try(c *spec.Case, body func(*trial)) *trial {
 		t.closeStreams(func(*stream) bool { return true })
 	}
 	if t.runtime.Tmp != "" {
-		if err := w.returnFolder(); err != nil {
+		if err := proc.RemoveAll(t.runtime.Tmp); err != nil {
 			t.note("$TMP could not be removed: " + reason(err).Error())
 		}
 	}

@@ -13,8 +13,6 @@ type worker struct {
 	// on the target.
 	targets, helpers *proc.Supervisor
 	block            portBlock
-	folder           folder
-	spare            *proc.Terminal
 	// onSlow, if set, is called once, when a case has first taken slowCase.
 	onSlow func()
 	buf    []byte
@@ -52,17 +50,6 @@ func (w *worker) close() {
 		}
 	}
 	w.block.claim.Close()
-	if w.spare != nil {
-		w.spare.Close()
-	}
-}
-
-func (w *worker) takeTerminal() (*proc.Terminal, error) {
-	if terminal := w.spare; terminal != nil {
-		w.spare = nil
-		return terminal, nil
-	}
-	return proc.OpenTerminal()
 }
 
 // run gives the result of one repeat of a case.

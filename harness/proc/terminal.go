@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"errors"
 	"fmt"
 
 	"golang.org/x/sys/unix"
@@ -12,7 +11,6 @@ import (
 type Terminal struct {
 	Master, Slave FD
 	start         Modes
-	path          string // of the slave
 }
 
 // OpenTerminal makes one.
@@ -31,11 +29,10 @@ func OpenTerminal() (*Terminal, error) {
 
 func (t *Terminal) configure() error {
 	t.start = t.Modes()
-	t.start.Lflag |= unix.NOFLSH // or Ctrl-C would discard output that we have yet to read
-	return errors.Join(unix.IoctlSetTermios(int(t.Slave), setTermios, &t.start.Termios), t.resize())
-}
-
-func (t *Terminal) resize() error {
+	t.start.Lflag |= unix.NOFLSH // Otherwise Ctrl-C would discard output that we have yet to read
+	if err := unix.IoctlSetTermios(int(t.Slave), setTermios, &t.start.Termios); err != nil {
+		return err
+	}
 	return unix.IoctlSetWinsize(int(t.Slave), unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 80})
 }
 

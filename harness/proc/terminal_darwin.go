@@ -25,9 +25,3 @@ func detach(f *os.File) (FD, error) {
 	fd, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	return FD(fd), errors.Join(err, f.Close())
 }
-
-// Renew closes the terminal: macOS revokes one when its session lets go of it.
-func (t *Terminal) Renew() bool {
-	t.Close()
-	return false
-}

@@ -68,3 +68,10 @@ cases:
     run: sh -c 'stty -echo; echo ready; stty echo; read line'
     steps: [wait: ready, type: "typed\n"]
     expect: {output: ready, exact: true}
+  - name: a terminal keeps no mode of the case before
+    run: sh -c 'stat -c "found %a" $(tty); chmod 666 $(tty)'
+    expect: {output: found, never: found 666}
+  - name: nor a folder its attributes
+    needs: python3
+    run: [python3, -S, -c, 'import os, sys; print("found", os.listxattr(sys.argv[1])); os.setxattr(sys.argv[1], "user.mark", b"1")', $TMP]
+    expect: {output: {line: "found []"}}
