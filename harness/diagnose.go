@@ -3,7 +3,6 @@ package harness
 import (
 	"regexp"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
 
@@ -68,7 +67,7 @@ func (t *trial) timesSent() (times int) {
 	return times
 }
 
-var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+`) })
+var digits = regexp.MustCompile(`\d+`)
 
 // saidNothingNew reports whether all output since the last stimulus is, numbers
 // aside, like some from before it. A heartbeat is no answer to a signal.
@@ -77,9 +76,9 @@ func (t *trial) saidNothingNew() bool {
 	since := max(len(lines)-(t.log.lines-t.target.linesThen), 0)
 	usual := map[string]bool{}
 	for _, line := range lines[:since] {
-		usual[digits().ReplaceAllString(line.Text, "")] = true
+		usual[digits.ReplaceAllString(line.Text, "")] = true
 	}
-	return !slices.ContainsFunc(lines[since:], func(line result.Event) bool { return !usual[digits().ReplaceAllString(line.Text, "")] })
+	return !slices.ContainsFunc(lines[since:], func(line result.Event) bool { return !usual[digits.ReplaceAllString(line.Text, "")] })
 }
 
 func explainsWait(cause string, sent syscall.Signal) bool {

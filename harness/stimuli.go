@@ -112,7 +112,6 @@ func (t *trial) aim(sig syscall.Signal, to proc.Receiver) diagnose.Delivery {
 	if t.timed || t.traffic != nil || !d.AnyAwake() {
 		return d
 	}
-	proc.Yield() // most often it is we who took its CPU
 	first := map[int]time.Duration{}
 	t.poll(after(settleLimit), func() bool { return g.Ended }, func() bool {
 		d = diagnose.BeforeSignal(g.PID, sig, to != proc.ToProcess)

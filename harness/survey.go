@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"sigtest/harness/audit"
@@ -183,13 +182,13 @@ func (s *surveyor) howToBeReady() string {
 	return "Say what it prints when it is ready with --ready TEXT" + longer
 }
 
-var addressInUse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)address (already )?in use|EADDRINUSE`) })
+var addressInUse = regexp.MustCompile(`(?i)address (already )?in use|EADDRINUSE`)
 
 // portTaken gives the line in which a program with no port says why. One that
 // sleeps before it tries again would pass for a program at rest.
 func (s *surveyor) portTaken() string {
 	for _, line := range s.log.output(keptLines) {
-		if (s.target.Ended || !s.seen.Listens && s.Audit.As != audit.CLI && s.Audit.Ready == "") && addressInUse().MatchString(line.Text) {
+		if (s.target.Ended || !s.seen.Listens && s.Audit.As != audit.CLI && s.Audit.Ready == "") && addressInUse.MatchString(line.Text) {
 			return strings.TrimSpace(line.Text)
 		}
 	}

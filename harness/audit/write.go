@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"sigtest/harness/spec"
@@ -105,14 +104,14 @@ func (a *Audit) allow(what ...string) string {
 
 func (a *Audit) quotedURL(given string) string { return quote(a.URL(given)) }
 
-var escapedPort = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\(\$PORT\b|\$\{PORT\})`) })
+var escapedPort = regexp.MustCompile(`\\(\$PORT\b|\$\{PORT\})`)
 
 // quote keeps a word from the command line as it is, except that $PORT is
 // replaced. One with blanks is a script, whose variables are its own.
 func quote(word string) string {
 	escaped := spec.Escape(word)
 	if !strings.ContainsAny(word, " \t\n\\") {
-		escaped = escapedPort().ReplaceAllString(escaped, "$1")
+		escaped = escapedPort.ReplaceAllString(escaped, "$1")
 	}
 	return spec.Scalar(escaped)
 }

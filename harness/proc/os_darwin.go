@@ -141,9 +141,6 @@ func ClaimPorts(block int) (FD, error) {
 // EphemeralPorts gives the range from which connections take their ports.
 func EphemeralPorts() (low, high int) { return 49152, 65535 }
 
-// Yield has no call on macOS, where nothing asks for it.
-func Yield() {}
-
 func openPidfd(int) FD { return None }
 
 func setTimerSlack(time.Duration) time.Duration { return 0 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"os/signal"
-	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -75,20 +74,13 @@ func closeInheritedOnExec() {
 // cleanSlate makes this process a supervisor whose children start with every
 // signal at its default, whatever sigtest inherited.
 func cleanSlate() {
-	survived := []syscall.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGTERM, unix.SIGQUIT}
 	syscall.CloseOnExec(controlFD)
 	if becomeSubreaper() != nil {
-		os.Exit(1) // leaks would go unseen
+		os.Exit(1) // Leaks would go unseen.
 	}
+	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP, unix.SIGINT, unix.SIGTERM, unix.SIGQUIT)
 	for sig := syscall.Signal(1); sig <= signals.Max; sig++ {
-		switch inherited, survive := sigaction(sig, nil) == sigIgnore, slices.Contains(survived, sig); {
-		case survive && inherited:
-			signal.Notify(make(chan os.Signal, 1), sig)
-		case survive:
-			// Go has a handler on record, so it gives children the default.
-			// Notify would cost each supervisor two more threads.
-			ignore(sig)
-		case inherited:
+		if sigaction(sig, nil) == sigIgnore {
 			sigaction(sig, &action{handler: sigDefault})
 		}
 	}
@@ -135,9 +127,6 @@ func EphemeralPorts() (low, high int) {
 	_, _ = fmt.Sscan(string(text), &low, &high)
 	return low, high
 }
-
-// Yield lets another process have this CPU.
-func Yield() { _, _, _ = unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }
 
 // openPidfd gives a descriptor that is readable once the child has ended, or None.
 func openPidfd(pid int) FD {

@@ -87,8 +87,6 @@ func (p *Pool) start() (*Supervisor, error) {
 	usual := setTimerSlack(supervisorSlack)
 	defer setTimerSlack(usual)
 	pid, err := syscall.ForkExec(self(), []string{supervisorName, p.scratch, strconv.Itoa(int(usual))}, &syscall.ProcAttr{
-		// Its two loops block in system calls, and each should keep its own P.
-		Env:   []string{"GOMAXPROCS=3"},
 		Files: []uintptr{closed, closed, closed, uintptr(theirs)},
 		Sys:   &syscall.SysProcAttr{Setsid: true},
 	})

@@ -72,9 +72,7 @@ func newPlan(path, dir string, data []byte, room int) *plan {
 		return p
 	}
 	f.text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if line := lineOfCase(f.text, room+1); line > 0 {
-		p.overflow(line)
-	} else if root := p.document(); root != nil {
+	if root := p.document(); root != nil {
 		p.read(root, room)
 	}
 	return p

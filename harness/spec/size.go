@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"bytes"
-
 	"gopkg.in/yaml.v3"
 )
 
@@ -58,31 +56,4 @@ func (s sizer) ofCase(o *outline) int {
 		}
 	}
 	return size
-}
-
-// lineOfCase finds the nth item of a block list of cases, or gives zero. Parsing
-// 100,000 cases just to count them would take more than a second.
-func lineOfCase(text []byte, nth int) int {
-	var marker []byte // the indentation and dash of an item
-	number, inside := 0, false
-	for line := range bytes.Lines(text) {
-		number++
-		switch rest := bytes.TrimLeft(line, " "); {
-		case !inside:
-			inside = string(bytes.TrimRight(line, " \r\n")) == "cases:"
-			continue
-		case len(bytes.TrimSpace(rest)) == 0 || rest[0] == '#':
-			continue
-		case marker == nil && bytes.HasPrefix(rest, []byte("- ")):
-			marker = line[:len(line)-len(rest)+2]
-		case marker == nil || len(rest) == len(line) && rest[0] != '-':
-			return 0
-		}
-		if bytes.HasPrefix(line, marker) {
-			if nth--; nth == 0 {
-				return number
-			}
-		}
-	}
-	return 0
 }

@@ -151,7 +151,7 @@ func TestLimits(t *testing.T) {
 	matrix := strings.ReplaceAll("run: x\nmatrix: {A: D, B: D, C: D, E: D, F: D", "D", digits)
 	for text, says := range map[string]string{
 		strings.Repeat("#", maxFileSize+1):                                   "16 MiB",
-		"cases:\n" + strings.Repeat("  - name: a\n    run: [\n", MaxCases+1): "s.yaml:200002: more than 100,000",
+		"cases:\n" + strings.Repeat("- a\n", MaxCases+1):                     "s.yaml:100002: more than 100,000",
 		"cases: [" + strings.Repeat("a,", MaxCases+1) + "]":                  "s.yaml:1: more than 100,000",
 		bomb + oneCase("run: *n11"):                                          "aliases",
 		"cases: &self [*self]":                                               "aliases",

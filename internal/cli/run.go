@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 )
 
 const (
-	smallRun  = 2000 // cases
+	largeRun  = 2000 // cases
 	maxJobs   = 1000
 	maxRepeat = 1_000_000
 )
@@ -60,10 +59,8 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(cases) <= smallRun {
-		debug.SetGCPercent(400) // a small heap would be collected every hundred cases
-	} else {
-		runtime.GC() // or the heap would grow to twice what parsing took
+	if len(cases) > largeRun {
+		runtime.GC() // Otherwise the heap would grow to twice what parsing took.
 	}
 	console := reports.NewConsole(s.outputs.console, reports.ConsoleOptions{Total: len(cases), Verbose: c.Bool("verbose"),
 		Rerun: func(r *result.Case) string { return rerun(c, r) }})
