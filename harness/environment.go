@@ -90,13 +90,16 @@ func (t *trial) needsMet() bool {
 
 // tryPID1 returns the host's refusal of a PID namespace, if it refuses.
 func (h *Harness) tryPID1() error {
-	s, err := h.pool.Supervisor()
+	s, err := h.pool.Supervisor(proc.Namespacing)
+	if refusal, refused := errors.AsType[proc.NamespaceError](err); refused {
+		return refusal
+	}
 	if err != nil {
 		return nil // the case will meet this fault itself
 	}
 	defer h.pool.Dismiss(s)
 	// The namespace is set up before the exec, which a folder then fails.
-	_, err = s.Start(&proc.Command{Path: "/", Dir: "/", Args: []string{"/"}, PID1: true, Stdio: [3]proc.FD{h.null, h.null, h.null}})
+	_, err = s.Start(&proc.Launch{Path: "/", Dir: "/", Args: []string{"/"}, PID1: true, Stdio: [3]proc.FD{h.null, h.null, h.null}})
 	if refusal, refused := errors.AsType[proc.NamespaceError](err); refused {
 		return refusal
 	}
@@ -152,7 +155,7 @@ const allowPID1 = "allow unprivileged user namespaces (on Ubuntu, sysctl kernel.
 	"elsewhere, user.max_user_namespaces above 0), or run the container with --privileged; `needs: pid1` skips the case instead"
 
 // launch starts a command under a supervisor, or says why it could not.
-func (t *trial) launch(s **proc.Supervisor, c spec.Command, command *proc.Command) *proc.Job {
+func (t *trial) launch(s **proc.Supervisor, c spec.Command, command *proc.Launch) *proc.Job {
 	path, found := t.lookPath(c.Args[0])
 	if !found {
 		hint := "install it, or skip the case where it is missing with `needs: " + c.Program + "`"
@@ -164,12 +167,12 @@ func (t *trial) launch(s **proc.Supervisor, c spec.Command, command *proc.Comman
 		t.abort(c.Line, fmt.Sprintf("cannot start %s: not found in any folder of PATH", c.Program), hint)
 		return nil
 	}
-	if err := t.hire(s); err != nil {
-		t.abort(c.Line, err.Error(), "")
-		return nil
-	}
 	command.Path, command.Args, command.Dir = path, c.Args, t.c.Dir.Value
-	job, err := (*s).Start(command)
+	var job *proc.Job
+	err := t.hire(s)
+	if err == nil {
+		job, err = (*s).Start(command)
+	}
 	if err != nil {
 		line, why, hint := t.explainStart(c, path, err)
 		t.abort(line, "cannot start "+c.Program+": "+why, hint)

@@ -56,7 +56,7 @@ func (t *trial) runHelper(phase string, kind result.Kind, e spec.Exec, env []str
 	if err != nil {
 		return t.abort(e.Command.Line, phase+": cannot make a pipe: "+err.Error(), "")
 	}
-	job := t.launch(&t.helpers, e.Command, &proc.Command{Env: env, Stdio: [3]proc.FD{t.null, writeEnd, writeEnd}})
+	job := t.launch(&t.helpers, e.Command, &proc.Launch{Env: env, Stdio: [3]proc.FD{t.null, writeEnd, writeEnd}})
 	if writeEnd.Close(); job == nil {
 		return false
 	}

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"sigtest/harness/proc"
+	"sigtest/harness/timing"
 )
 
 // peekAfter is the pause in a long unfinished line after which a regex is tried on it.
@@ -113,7 +114,7 @@ func (t *trial) poll(deadline time.Time, done, look func() bool) bool {
 				return !t.aborted
 			}
 			// A costly look must not take the CPU from the target.
-			next = time.Now().Add(max(proc.Backoff(now.Sub(begun)), min(4*time.Since(now), 20*time.Millisecond)))
+			next = time.Now().Add(timing.Backoff(now.Sub(begun), time.Since(now)))
 		}
 		if done != nil && done() {
 			return !t.aborted

@@ -98,7 +98,7 @@ func (b *batch) work() {
 	w := b.newWorker()
 	defer w.close()
 	w.onSlow = b.widen
-	var breath proc.Breath
+	var yielder proc.Yielder
 	for t, ok := b.schedule.take(); ok; t, ok = b.schedule.take() {
 		if b.ctx.Err() == nil {
 			b.runOne(w, t)
@@ -106,7 +106,7 @@ func (b *batch) work() {
 			b.schedule.stop()
 		}
 		b.schedule.giveBack(t)
-		breath.Take()
+		yielder.YieldIfDue()
 	}
 }
 

@@ -40,7 +40,7 @@ type target struct {
 func (t *trial) start(ownStdout bool) bool {
 	g := &target{stdin: proc.None}
 	t.target = g
-	command := proc.Command{Env: t.env, Terminal: t.c.TTY, PID1: t.c.PID1, Ignore: t.c.Ignore}
+	command := proc.Launch{Env: t.env, Terminal: t.c.TTY, PID1: t.c.PID1, Ignore: t.c.Ignore}
 	var theirs [3]proc.FD
 	for i := range theirs {
 		theirs[i] = proc.None

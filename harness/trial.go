@@ -52,6 +52,11 @@ type trial struct {
 // try runs body between the case's setup and teardown, and leaves nothing behind.
 func (w *worker) try(c *spec.Case, body func(*trial)) *trial {
 	t := &trial{worker: w, c: c, began: time.Now(), lastLine: c.Line}
+	if w.pid1Case != c.PID1 && w.targets != nil {
+		w.pool.Dismiss(w.targets)
+		w.targets = nil
+	}
+	w.pid1Case = c.PID1
 	if t.prepare() {
 		if t.runHelpers("setup", t.c.Setup) {
 			body(t)

@@ -14,8 +14,9 @@ type worker struct {
 	targets, helpers *proc.Supervisor
 	block            portBlock
 	// onSlow, if set, is called once, when a case has first taken slowCase.
-	onSlow func()
-	buf    []byte
+	onSlow   func()
+	buf      []byte
+	pid1Case bool
 }
 
 func (h *Harness) newWorker() *worker {
@@ -25,7 +26,7 @@ func (h *Harness) newWorker() *worker {
 // hire starts the supervisor if there is none.
 func (w *worker) hire(s **proc.Supervisor) (err error) {
 	if *s == nil {
-		*s, err = w.pool.Supervisor()
+		*s, err = w.pool.Supervisor(w.kindOf(s))
 	}
 	return err
 }
@@ -62,4 +63,14 @@ func (w *worker) run(c *spec.Case) result.Case {
 		return w.sweep(c, t)
 	}
 	return t.result
+}
+
+func (w *worker) kindOf(s **proc.Supervisor) proc.Kind {
+	switch {
+	case !w.pid1Case:
+		return proc.Plain
+	case s == &w.targets:
+		return proc.Namespacing
+	}
+	return proc.Plain
 }

@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 	"strconv"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -50,12 +49,6 @@ func (fd *FD) Close() {
 
 // NonBlocking makes reads and writes give EAGAIN and not wait.
 func (fd FD) NonBlocking() { _, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, unix.O_NONBLOCK) }
-
-// Backoff is how long to wait before looking again at a state that gives no
-// event. The delay it adds stays a small part of the time already waited.
-func Backoff(waited time.Duration) time.Duration {
-	return min(max(waited/8, 100*time.Microsecond), 10*time.Millisecond)
-}
 
 // closeListedOnExec keeps the descriptors that we inherited from any child.
 func closeListedOnExec(folder string) {

@@ -8,12 +8,10 @@ import (
 	"time"
 
 	"sigtest/harness/procfs"
+	"sigtest/harness/timing"
 
 	"golang.org/x/sys/unix"
 )
-
-// killLimit is how long a process may take to die of KILL.
-const killLimit = 10 * time.Second
 
 // signal gives ESRCH if the job has ended.
 func (s *server) signal(pid int, sig syscall.Signal, to Receiver) error {
@@ -47,7 +45,7 @@ func signalGroup(group int, sig syscall.Signal) error {
 // may have been recycled since they were listed.
 func signalAll(list []procfs.Process, sig syscall.Signal) (refused error) {
 	for _, listed := range list {
-		handle, err := os.FindProcess(listed.PID) // holds a pidfd
+		handle, err := os.FindProcess(listed.PID) // The handle holds a pidfd.
 		if err != nil {
 			continue
 		}
@@ -65,32 +63,34 @@ func signalAll(list []procfs.Process, sig syscall.Signal) (refused error) {
 // only the session leader, and late if the harness was forking.
 func (s *server) hangup(pid int) error {
 	if s.terminal >= 0 {
-		awaitHangup(s.terminal, killLimit)
+		awaitHangup(s.terminal, timing.HangUp)
 	}
 	if !s.jobs[pid] {
-		return nil // a read error came first
+		return nil // It has already ended of a read error.
 	}
 	return errors.Join(s.signal(pid, unix.SIGHUP, ToGroup), s.signal(pid, unix.SIGCONT, ToGroup))
 }
 
 // clear kills and reaps everything under the supervisor.
 func (s *server) clear() error {
-	return exterminate(func() ([]procfs.Process, bool) {
+	return killAll(func() ([]procfs.Process, bool) {
 		for pid := range s.jobs {
-			_, _ = s.signal(pid, unix.SIGKILL, ToGroup), s.signal(pid, unix.SIGKILL, ToProcess)
+			_ = s.signal(pid, unix.SIGKILL, ToGroup)
+			_ = s.signal(pid, unix.SIGKILL, ToProcess)
 		}
-		if s.reap(); !s.busy {
+		s.reap()
+		if !s.busy {
 			return nil, false
 		}
 		return procfs.Tree(os.Getpid()), true
 	})
 }
 
-// exterminate kills what survey lists until it says that nothing is left.
-func exterminate(survey func() (list []procfs.Process, left bool)) error {
+// killAll kills what remaining lists until it says that nothing is left.
+func killAll(remaining func() (list []procfs.Process, left bool)) error {
 	begun := time.Now()
 	for {
-		list, left := survey()
+		list, left := remaining()
 		if !left {
 			return nil
 		}
@@ -103,13 +103,14 @@ func exterminate(survey func() (list []procfs.Process, left bool)) error {
 		}
 		// The rest are stopped first, or each death would make room for a fork.
 		_ = signalAll(list, unix.SIGSTOP)
-		refused, took := signalAll(list, unix.SIGKILL), time.Since(begun)
-		if refused != nil && took > time.Second {
+		refused := signalAll(list, unix.SIGKILL)
+		took := time.Since(begun)
+		if refused != nil && took > timing.KillRefused {
 			return refused
 		}
-		if took > killLimit {
+		if took > timing.Kill {
 			return unix.ETIMEDOUT
 		}
-		_ = Poll(nil, Backoff(took))
+		_ = Poll(nil, timing.Backoff(took, 0))
 	}
 }

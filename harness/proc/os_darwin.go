@@ -7,6 +7,8 @@ import (
 	"syscall"
 	"time"
 
+	"sigtest/harness/timing"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -107,7 +109,6 @@ func closeInheritedOnExec() { closeListedOnExec("/dev/fd") }
 // cleanSlate makes this process a supervisor whose children start with every
 // signal at its default, whatever sigtest inherited.
 func cleanSlate() {
-	syscall.CloseOnExec(controlFD)
 	childChanged = make(chan os.Signal, 1)
 	signal.Notify(childChanged, unix.SIGCHLD)
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP, unix.SIGINT, unix.SIGTERM, unix.SIGQUIT,
@@ -118,15 +119,11 @@ func unblockSignals() {} // macOS offers Go no call for it
 
 func ignore(sig syscall.Signal) { signal.Ignore(sig) }
 
-func forkInit([]string, *syscall.ProcAttr) (int, error) { return 0, NamespaceError{unix.ENOTSUP} }
-
-func becomeInit() error { return unix.ENOTSUP }
-
 // DieBy ends this process by a signal, so that its caller sees the cause.
 func DieBy(sig syscall.Signal) {
 	signal.Reset(sig)
 	_ = unix.Kill(os.Getpid(), sig)
-	_ = Poll(nil, time.Second) // Go's handler raises it again, on any thread
+	_ = Poll(nil, timing.OwnDeath) // Go's handler raises it again, on any thread
 	os.Exit(128 + int(sig))
 }
 

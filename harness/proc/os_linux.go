@@ -74,7 +74,6 @@ func closeInheritedOnExec() {
 // cleanSlate makes this process a supervisor whose children start with every
 // signal at its default, whatever sigtest inherited.
 func cleanSlate() {
-	syscall.CloseOnExec(controlFD)
 	if becomeSubreaper() != nil {
 		os.Exit(1) // Leaks would go unseen.
 	}

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
-	"time"
 
 	"sigtest/harness/procfs"
+	"sigtest/harness/timing"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,7 +25,6 @@ type Pool struct {
 
 	lists sync.Mutex
 	spare []*Supervisor
-	dying []*Supervisor
 }
 
 // NewPool prepares this process to own supervisors. They remove the scratch
@@ -39,93 +38,122 @@ func NewPool(scratch string) (*Pool, error) {
 	return &Pool{scratch: scratch}, becomeSubreaper()
 }
 
-// supervisorSlack lets the kernel put off a supervisor's timers. It needs none
-// to be exact, and Go's monitor would otherwise poll at 50 kHz after each
-// wake-up. Jobs get the usual slack back.
-const supervisorSlack = 4 * time.Millisecond
-
 // closed leaves a descriptor out. Go opens /dev/null in its place, so a
 // supervisor holds no pipe that our caller is waiting on.
 const closed = ^uintptr(0)
 
-// Prepare starts a supervisor for a later call of Supervisor, which then
+// Kind is how a supervisor is set apart from the rest of the machine.
+type Kind int
+
+const (
+	// Plain shares every namespace with sigtest.
+	Plain Kind = iota
+	// Namespacing can start a job as PID1, and others Inside it. Without root it
+	// lives in a user namespace, since a Go program cannot join one later.
+	Namespacing
+	// Confined is PID 1 of a namespace of its own, so its jobs can signal nothing
+	// but each other. The pids of those jobs have no meaning outside it.
+	Confined
+)
+
+// Prepare starts a Plain supervisor for a later call of Supervisor, which then
 // need not wait for it.
 func (p *Pool) Prepare() {
-	if s, err := p.start(); err == nil { // that call will meet the fault itself
-		p.lists.Lock()
-		defer p.lists.Unlock()
-		p.spare = append(p.spare, s)
+	s, err := p.start(Plain)
+	if err != nil {
+		return // That call will meet the fault itself.
 	}
+	p.lists.Lock()
+	defer p.lists.Unlock()
+	p.spare = append(p.spare, s)
 }
 
 // Supervisor gives one that has run nothing.
-func (p *Pool) Supervisor() (*Supervisor, error) {
-	p.lists.Lock()
-	if spare := p.spare; len(spare) > 0 {
-		defer p.lists.Unlock()
-		p.spare = spare[1:]
-		return spare[0], nil
+func (p *Pool) Supervisor(kind Kind) (*Supervisor, error) {
+	if kind == Plain {
+		if s := p.takeSpare(); s != nil {
+			return s, nil
+		}
 	}
-	p.lists.Unlock()
-	return p.start()
+	s, err := p.start(kind)
+	if _, refused := errors.AsType[NamespaceError](err); err != nil && !refused {
+		err = fmt.Errorf("cannot start a supervisor process: %w", err)
+	}
+	return s, err
 }
 
-func (p *Pool) start() (*Supervisor, error) {
+func (p *Pool) takeSpare() *Supervisor {
+	p.lists.Lock()
+	defer p.lists.Unlock()
+	if len(p.spare) == 0 {
+		return nil
+	}
+	s := p.spare[0]
+	p.spare = p.spare[1:]
+	return s
+}
+
+func (p *Pool) start(kind Kind) (*Supervisor, error) {
 	ours, theirs, err := socketPair()
 	if err != nil {
-		return nil, fmt.Errorf("cannot start a supervisor process: %w", err)
+		return nil, err
 	}
 	defer theirs.Close()
-	limit := unix.NsecToTimeval(answerLimit.Nanoseconds())
+	limit := unix.NsecToTimeval(timing.Answer.Nanoseconds())
 	_ = unix.SetsockoptTimeval(int(ours), unix.SOL_SOCKET, unix.SO_RCVTIMEO, &limit)
 	_ = unix.SetsockoptTimeval(int(ours), unix.SOL_SOCKET, unix.SO_SNDTIMEO, &limit)
 
 	p.mu.RLock()
 	defer p.mu.RUnlock()
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	usual := setTimerSlack(supervisorSlack)
-	defer setTimerSlack(usual)
-	pid, err := syscall.ForkExec(self(), []string{supervisorName, p.scratch, strconv.Itoa(int(usual))}, &syscall.ProcAttr{
-		Files: []uintptr{closed, closed, closed, uintptr(theirs)},
-		Sys:   &syscall.SysProcAttr{Setsid: true},
-	})
+	pid, err := p.fork(kind, theirs)
 	if err != nil {
 		ours.Close()
-		return nil, fmt.Errorf("cannot start a supervisor process: %w", err)
+		return nil, err
 	}
 	p.live.Store(pid, true)
-	return &Supervisor{PID: pid, Socket: ours, jobs: map[int]*Job{}}, nil
+	s := newSupervisor(pid, ours)
+	s.OwnMounts = kind == Confined && privileged() // Without root, no helper can mount anything.
+	return s, nil
+}
+
+func (p *Pool) fork(kind Kind, socket FD) (int, error) {
+	runtime.LockOSThread() // A child inherits its thread's timer slack.
+	defer runtime.UnlockOSThread()
+	usual := setTimerSlack(timing.SupervisorSlack)
+	defer setTimerSlack(usual)
+	launch := &Launch{Path: self(), Dir: "/", Args: []string{supervisorName, p.scratch, strconv.Itoa(int(usual))}, PID1: kind == Confined}
+	attr := &syscall.ProcAttr{Files: []uintptr{uintptr(socket), closed, closed}, Sys: &syscall.SysProcAttr{Setsid: true}}
+	if kind == Plain || privileged() {
+		return spawn(launch, attr)
+	}
+	if err := gainPrivilege(attr.Sys); err != nil {
+		return 0, err
+	}
+	pid, err := spawn(launch, attr)
+	return pid, asRefusal(err)
 }
 
 // Dismiss ends a supervisor and all that is under it.
 func (p *Pool) Dismiss(s *Supervisor) {
 	failed := s.Clear() != nil
-	_ = unix.Kill(s.PID, unix.SIGKILL) // unreaped, so still ours
+	_ = unix.Kill(s.PID, unix.SIGKILL) // It is unreaped, so the pid is still its own.
+	p.reap(s)
 	if failed {
-		p.bury(s)
 		p.killStrays()
-		return
 	}
-	p.lists.Lock()
-	defer p.lists.Unlock()
-	p.dying = append(p.dying, s)
 }
 
-// bury closes the socket last, or the supervisor would take us for dead.
-func (p *Pool) bury(s *Supervisor) {
+// reap closes the socket last, or the supervisor would take us for dead.
+func (p *Pool) reap(s *Supervisor) {
 	wait(s.PID)
 	p.live.Delete(s.PID)
 	s.Socket.Close()
 }
 
-// Close waits until every supervisor is gone. Those in use must have been dismissed.
+// Close dismisses the supervisors that nobody has taken.
 func (p *Pool) Close() {
 	for _, s := range p.spare {
 		p.Dismiss(s)
-	}
-	for _, s := range p.dying {
-		p.bury(s)
 	}
 }
 
@@ -134,7 +162,7 @@ func (p *Pool) killStrays() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	me, _ := procfs.Stat(os.Getpid())
-	_ = exterminate(func() (list []procfs.Process, left bool) {
+	_ = killAll(func() (list []procfs.Process, left bool) {
 		for _, child := range procfs.Children(me.PID) {
 			// A shell may have left us children of its own before it ran exec.
 			if _, live := p.live.Load(child.PID); live || child.Session == me.Session || child.Started < me.Started {

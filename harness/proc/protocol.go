@@ -14,8 +14,6 @@ import (
 	"strconv"
 	"syscall"
 	"time"
-
-	"sigtest/harness/signals"
 )
 
 // The names that this binary is started under, as its argument zero.
@@ -24,8 +22,8 @@ const (
 	shimName       = "sigtest-shim"
 )
 
-// controlFD is the supervisor's socket, and the shim's pipe for errors.
-const controlFD = 3
+// controlFD is the supervisor's socket.
+const controlFD = 0
 
 // Main runs this process as a supervisor or shim if it was started as one, and
 // then does not return.
@@ -35,14 +33,14 @@ func Main(args []string) {
 		slack, _ := strconv.Atoi(args[2])
 		supervise(args[1], time.Duration(slack))
 	case shimName:
-		shim(args[1:])
+		shim()
 	}
 }
 
 type op uint8
 
 const (
-	opStart op = iota // with stdin, stdout and stderr attached
+	opStart op = iota // with the Launch's Stdio attached
 	opSync            // report every change of state so far
 	opSignal
 	opHangup
@@ -60,18 +58,15 @@ const (
 	toDescendant
 )
 
-// request is followed by Size bytes: the folder, the program, Args arguments
-// and the environment, with NUL between them.
+// request is sent with encoding/gob, so a field can be added here or to Launch
+// with no other change.
 type request struct {
-	Op             op
-	To             Receiver
-	Terminal, PID1 bool
-	Signal, PID    int32
-	Args, Size     uint32
-	Ignore         signals.Set
+	Op     op
+	PID    int
+	Signal syscall.Signal
+	To     Receiver
+	Launch *Launch
 }
-
-const requestSize = 28
 
 type eventKind uint32
 
@@ -82,24 +77,14 @@ const (
 	evEmpty                    // no child is left
 )
 
+// event has a fixed size, so that the harness can read whatever has come
+// without ever blocking on half of one.
 type event struct {
-	kind       eventKind
-	pid, value int
+	Kind       eventKind
+	PID, Value int32
 }
 
-const eventSize = 12
-
-func (e event) appendTo(buf []byte) []byte {
-	for _, field := range []int{int(e.kind), e.pid, e.value} {
-		buf = binary.NativeEndian.AppendUint32(buf, uint32(field))
-	}
-	return buf
-}
-
-func decodeEvent(buf []byte) event {
-	field := func(i int) int { return int(binary.NativeEndian.Uint32(buf[4*i:])) }
-	return event{eventKind(field(0)), field(1), field(2)}
-}
+var eventSize = binary.Size(event{})
 
 // retry repeats a system call that a signal interrupted.
 func retry(call func() (int, error)) (int, error) {

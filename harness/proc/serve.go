@@ -1,11 +1,11 @@
 package proc
 
 import (
+	"bufio"
 	"encoding/binary"
+	"encoding/gob"
 	"errors"
-	"io"
 	"os"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -21,8 +21,8 @@ type server struct {
 	terminal int          // the controlling terminal, or -1
 	jobSlack time.Duration
 	outbox   []byte
-	// The main loop attends to a new job itself, through its pidfd, until
-	// handOver. It then wakes watch through started.
+	// The main loop watches a new job's pidfd until handOver. If a child is
+	// left then, it wakes the watch goroutine through started.
 	pidfd    FD
 	handOver time.Time // zero once it has
 	started  chan struct{}
@@ -33,90 +33,66 @@ func supervise(scratch string, jobSlack time.Duration) {
 	cleanSlate()
 	s := &server{jobs: map[int]bool{}, terminal: -1, jobSlack: jobSlack, pidfd: None, started: make(chan struct{}, 1)}
 	go s.watch()
-	for buf := make([]byte, 16<<10); ; {
+	socket := &socketReader{socket: controlFD}
+	requests := gob.NewDecoder(bufio.NewReaderSize(socket, 16<<10))
+	for {
 		s.attend()
-		req, payload, fds, err := receive(buf)
+		var req request
+		err := requests.Decode(&req)
 		s.mu.Lock()
 		if err != nil {
-			_ = s.clear() // nobody is left to tell
+			_ = s.clear() // Nobody is left to tell of a failure.
 			_ = RemoveAll(scratch)
 			os.Exit(0)
 		}
-		answer := s.handle(req, payload, fds)
-		s.post(answer)
+		s.post(s.handle(req, socket.attached))
+		socket.attached = nil
 		s.flush()
 		s.mu.Unlock()
 	}
 }
 
-func receive(buf []byte) (req request, payload string, fds []int, err error) {
-	var oob [64]byte
-	var oobSize int
-	n, err := retry(func() (n int, err error) {
-		n, oobSize, _, _, err = unix.Recvmsg(controlFD, buf, oob[:], recvFlags)
-		return n, err
-	})
-	if err != nil || n < requestSize {
-		return req, "", nil, errors.Join(err, io.EOF)
-	}
-	if messages, _ := unix.ParseSocketControlMessage(oob[:oobSize]); len(messages) > 0 {
-		fds, _ = unix.ParseUnixRights(&messages[0])
-		adopt(fds)
-	}
-	if _, err = binary.Decode(buf, binary.NativeEndian, &req); err != nil {
-		return req, "", nil, err
-	}
-	data := buf[requestSize:n]
-	if missing := int(req.Size) - len(data); missing > 0 {
-		data = append(data, make([]byte, missing)...)
-		_, err = io.ReadFull(FD(controlFD), data[len(data)-missing:])
-	}
-	return req, string(data), fds, err
-}
-
-func (s *server) handle(req request, payload string, fds []int) event {
+func (s *server) handle(req request, fds []int) event {
 	var err error
-	pid := int(req.PID)
+	pid := req.PID
 	switch req.Op {
 	case opStart:
-		pid, err = s.start(req, strings.Split(payload, "\x00"), fds)
+		pid, err = s.start(req.Launch, fds)
 	case opSync:
 		s.reap()
 	case opSignal:
 		s.reap()
-		err = s.signal(pid, syscall.Signal(req.Signal), req.To)
+		err = s.signal(pid, req.Signal, req.To)
 	case opHangup:
 		err = s.hangup(pid)
 	case opClear:
 		err = s.clear()
 	}
-	answer := event{kind: evDone, pid: pid}
+	answer := event{Kind: evDone, PID: int32(pid)}
 	if _, refused := errors.AsType[NamespaceError](err); refused {
-		answer.kind = evRefused
+		answer.Kind = evRefused
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		answer.value = int(errno)
+		answer.Value = int32(errno)
 	} else if err != nil {
-		answer.value = int(unix.EIO)
+		answer.Value = int32(unix.EIO)
 	}
 	return answer
 }
 
-func (s *server) post(e event) { s.outbox = e.appendTo(s.outbox) }
+func (s *server) post(e event) {
+	s.outbox, _ = binary.Append(s.outbox, binary.NativeEndian, e) // Its size is fixed.
+}
 
 func (s *server) flush() {
 	if len(s.outbox) > 0 {
-		_, _ = FD(controlFD).Write(s.outbox) // a harness that is gone shows as EOF
+		_, _ = FD(controlFD).Write(s.outbox) // A harness that is gone shows as EOF.
 		s.outbox = s.outbox[:0]
 	}
 }
 
-// attendFor is the life of a quick job. Only its end is sure to be seen in that
-// time; a stop or an orphan's end may have to wait for it to pass.
-const attendFor = 5 * time.Millisecond
-
-// attend returns once there is a request, or no need to look for a job's end
-// here. It spares a quick job the switches to and from watch's thread.
+// attend reports a quick job's end from the main loop, which saves two switches
+// between threads. It returns once a request has come or the job is handed over.
 func (s *server) attend() {
 	for !s.handOver.IsZero() {
 		fds := []unix.PollFd{{Fd: controlFD, Events: unix.POLLIN}, {Fd: int32(s.pidfd), Events: unix.POLLIN}}
@@ -128,7 +104,8 @@ func (s *server) attend() {
 			continue
 		}
 		s.pidfd.Close()
-		if s.handOver = (time.Time{}); busy && len(s.started) == 0 {
+		s.handOver = time.Time{}
+		if busy && len(s.started) == 0 {
 			s.started <- struct{}{}
 		}
 	}
@@ -162,14 +139,14 @@ func (s *server) reap() {
 		case err != nil:
 			s.busy = false
 			s.releaseTerminal()
-			s.post(event{kind: evEmpty})
+			s.post(event{Kind: evEmpty})
 		case pid == 0:
 			return
 		case s.jobs[pid]:
 			if status.Exited() || status.Signaled() {
 				delete(s.jobs, pid)
 			}
-			s.post(event{evStatus, pid, int(status)})
+			s.post(event{Kind: evStatus, PID: int32(pid), Value: int32(status)})
 		}
 	}
 }
@@ -177,7 +154,7 @@ func (s *server) reap() {
 // releaseTerminal lets the next case's terminal become the controlling one.
 func (s *server) releaseTerminal() {
 	if s.terminal >= 0 {
-		_ = unix.IoctlSetInt(s.terminal, unix.TIOCNOTTY, 0) // fails after a hangup, which did the same
+		_ = unix.IoctlSetInt(s.terminal, unix.TIOCNOTTY, 0) // This fails after a hangup, which did the same.
 		_ = unix.Close(s.terminal)
 		s.terminal = -1
 	}

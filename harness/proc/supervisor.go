@@ -2,28 +2,16 @@ package proc
 
 import (
 	"encoding/binary"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"syscall"
 	"time"
 
+	"sigtest/harness/timing"
+
 	"golang.org/x/sys/unix"
-
-	"sigtest/harness/signals"
 )
-
-// answerLimit is how long a supervisor may take over one request.
-const answerLimit = 2 * killLimit
-
-// Command is a program to start. Its descriptors stay the caller's to close.
-type Command struct {
-	Path, Dir string
-	Args, Env []string
-	Stdio     [3]FD
-	Terminal  bool // Stdio[0] is a terminal, and the job takes its foreground
-	PID1      bool
-	Ignore    signals.Set
-}
 
 // Job is a started program, as far as the supervisor has reported.
 type Job struct {
@@ -44,22 +32,32 @@ type Supervisor struct {
 	// Err is set once it can no longer be trusted.
 	Err error
 
-	jobs    map[int]*Job
-	inbox   []byte
-	message []byte
-	answer  *event
+	// OwnMounts says that its mounts are a copy, which Launch.MountsOf may name.
+	OwnMounts bool
+
+	jobs     map[int]*Job
+	writer   socketWriter
+	requests *gob.Encoder
+	inbox    []byte
+	answer   *event
 }
 
-// Start runs a command. Its error is a syscall.Errno, a NamespaceError or Err.
-func (s *Supervisor) Start(c *Command) (*Job, error) {
-	req := request{Op: opStart, Terminal: c.Terminal, PID1: c.PID1, Ignore: c.Ignore, Args: uint32(len(c.Args))}
-	pid, err := s.call(req, unix.UnixRights(int(c.Stdio[0]), int(c.Stdio[1]), int(c.Stdio[2])), []string{c.Dir, c.Path}, c.Args, c.Env)
+func newSupervisor(pid int, socket FD) *Supervisor {
+	s := &Supervisor{PID: pid, Socket: socket, jobs: map[int]*Job{}, writer: socketWriter{socket: socket}}
+	s.requests = gob.NewEncoder(&s.writer)
+	return s
+}
+
+// Start runs a program. Its error is a syscall.Errno, a NamespaceError or Err.
+func (s *Supervisor) Start(l *Launch) (*Job, error) {
+	defer s.apply()
+	s.writer.attach = []int{int(l.Stdio[0]), int(l.Stdio[1]), int(l.Stdio[2])}
+	pid, err := s.call(request{Op: opStart, Launch: l})
 	if err != nil {
 		return nil, err
 	}
 	job := &Job{PID: pid}
 	s.jobs[pid], s.Busy = job, true
-	s.apply()
 	return job, nil
 }
 
@@ -68,7 +66,7 @@ func (s *Supervisor) Sync() error { return s.ask(request{Op: opSync}) }
 
 // Signal sends a signal. It gives ESRCH if the job has ended.
 func (s *Supervisor) Signal(job *Job, sig syscall.Signal, to Receiver) error {
-	return s.ask(request{Op: opSignal, PID: int32(job.PID), Signal: int32(sig), To: to})
+	return s.ask(request{Op: opSignal, PID: job.PID, Signal: sig, To: to})
 }
 
 // SignalDescendant sends a signal to one process, if it is under the supervisor.
@@ -78,7 +76,7 @@ func (s *Supervisor) SignalDescendant(pid int, sig syscall.Signal) error {
 
 // Hangup tells a job that its terminal, which the caller has closed, is gone.
 func (s *Supervisor) Hangup(job *Job) error {
-	return s.ask(request{Op: opHangup, PID: int32(job.PID)})
+	return s.ask(request{Op: opHangup, PID: job.PID})
 }
 
 // Clear kills everything under the supervisor.
@@ -92,33 +90,18 @@ func (s *Supervisor) Clear() error {
 }
 
 func (s *Supervisor) ask(req request) error {
-	_, err := s.call(req, nil)
+	_, err := s.call(req)
 	s.apply()
 	return err
 }
 
 // call sends a request and waits for the answer. Events after the answer stay
 // in the inbox, since they may concern the job that it announces.
-func (s *Supervisor) call(req request, rights []byte, fields ...[]string) (pid int, err error) {
+func (s *Supervisor) call(req request) (pid int, err error) {
 	if s.Err != nil {
 		return 0, s.Err
 	}
-	s.message = append(s.message[:0], make([]byte, requestSize)...)
-	for _, list := range fields {
-		for _, field := range list {
-			s.message = append(append(s.message, field...), 0)
-		}
-	}
-	if len(fields) > 0 {
-		s.message = s.message[:len(s.message)-1]
-	}
-	req.Size = uint32(len(s.message) - requestSize)
-	_, _ = binary.Encode(s.message, binary.NativeEndian, &req) // the size is fixed
-	sent, err := retry(func() (int, error) { return unix.SendmsgN(int(s.Socket), s.message, rights, nil, sendFlags) })
-	if err == nil {
-		_, err = s.Socket.Write(s.message[sent:])
-	}
-	if err != nil {
+	if err := s.requests.Encode(&req); err != nil {
 		s.lost(err)
 	}
 	for s.answer == nil && s.Err == nil {
@@ -129,17 +112,17 @@ func (s *Supervisor) call(req request, rights []byte, fields ...[]string) (pid i
 	switch {
 	case s.Err != nil:
 		return 0, s.Err
-	case answer.kind == evRefused:
-		return 0, NamespaceError{syscall.Errno(answer.value)}
-	case answer.value != 0:
-		return 0, syscall.Errno(answer.value)
+	case answer.Kind == evRefused:
+		return 0, NamespaceError{syscall.Errno(answer.Value)}
+	case answer.Value != 0:
+		return 0, syscall.Errno(answer.Value)
 	}
-	return answer.pid, nil
+	return int(answer.PID), nil
 }
 
 // Receive reads the supervisor's reports, and waits if there are none.
 func (s *Supervisor) Receive() {
-	var buf [20 * eventSize]byte
+	var buf [512]byte
 	n, err := s.Socket.Read(buf[:])
 	if err != nil {
 		s.lost(err)
@@ -151,17 +134,18 @@ func (s *Supervisor) Receive() {
 
 func (s *Supervisor) apply() {
 	for len(s.inbox) >= eventSize && s.answer == nil {
-		e := decodeEvent(s.inbox)
+		var e event
+		_, _ = binary.Decode(s.inbox, binary.NativeEndian, &e) // Its size is fixed.
 		s.inbox = s.inbox[:copy(s.inbox, s.inbox[eventSize:])]
-		switch e.kind {
+		switch e.Kind {
 		case evEmpty:
 			s.Busy = false
 		case evStatus:
-			job, status := s.jobs[e.pid], unix.WaitStatus(e.value)
+			job, status := s.jobs[int(e.PID)], unix.WaitStatus(e.Value)
 			job.Stopped = status.Stopped()
 			if status.Exited() || status.Signaled() {
 				job.Ended, job.EndedAt, job.Status = true, time.Now(), syscall.WaitStatus(status)
-				delete(s.jobs, e.pid)
+				delete(s.jobs, int(e.PID))
 			}
 		default:
 			s.answer = &e
@@ -172,6 +156,6 @@ func (s *Supervisor) apply() {
 func (s *Supervisor) lost(err error) {
 	s.Err = errors.New("the case's supervisor process died")
 	if errors.Is(err, unix.EAGAIN) {
-		s.Err = fmt.Errorf("the case's supervisor process gave no answer for %s", answerLimit)
+		s.Err = fmt.Errorf("the case's supervisor process gave no answer for %s", timing.Answer)
 	}
 }

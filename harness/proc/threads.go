@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"sigtest/harness/timing"
 )
 
 // ReserveThreads leaves n idle threads with the runtime, which aborts if it
@@ -22,15 +24,15 @@ func ReserveThreads(n int) {
 	done.Wait()
 }
 
-// Breath is for a loop that only ever blocks in system calls. Go's monitor
+// Yielder is for a loop that only ever blocks in system calls. Go's monitor
 // takes such a goroutine for a runaway every 10 ms, and then polls at 50 kHz
 // for a while, which costs more than the loop's own work.
-type Breath struct{ last time.Time }
+type Yielder struct{ last time.Time }
 
-// Take yields to the scheduler, if it is time to.
-func (b *Breath) Take() {
-	if time.Since(b.last) > 5*time.Millisecond {
+// YieldIfDue lets the scheduler run, if it is time to.
+func (y *Yielder) YieldIfDue() {
+	if time.Since(y.last) > timing.Yield {
 		runtime.Gosched()
-		b.last = time.Now()
+		y.last = time.Now()
 	}
 }

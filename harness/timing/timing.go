@@ -136,6 +136,24 @@ const (
 	SweepGrain = 100 * time.Microsecond
 )
 
+// Speed. None of these bears on a verdict.
+const (
+	// SupervisorSlack lets the kernel put off a supervisor's timers. It needs
+	// none to be exact, and Go's monitor would otherwise poll at 50 kHz after
+	// each wake-up.
+	SupervisorSlack = 4 * time.Millisecond
+	// SupervisorStart is about what the start of a supervisor takes.
+	SupervisorStart = 2 * time.Millisecond
+	// QuickJob is how long a supervisor looks only for a new job's end. A stop
+	// or an orphan's end may have to wait for it to pass.
+	QuickJob = 5 * time.Millisecond
+	// SlowCase is the time after which a case counts as one that waits, so that
+	// more workers are worth their start.
+	SlowCase = 15 * time.Millisecond
+	// Yield is half the time after which Go's monitor preempts a goroutine.
+	Yield = 5 * time.Millisecond
+)
+
 // Backoff is how long to wait before looking again at a state that gives no
 // event. The delay that it adds stays a small part of the time already waited,
 // and a costly look does not take the CPU from the target.

@@ -1,0 +1,21 @@
+package proc
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+var errNoNamespaces = NamespaceError{unix.ENOTSUP}
+
+func privileged() bool { return false }
+
+func gainPrivilege(*syscall.SysProcAttr) error { return errNoNamespaces }
+
+func forkShim(_ *Launch, attr *syscall.ProcAttr) (int, error) {
+	return syscall.ForkExec(self(), []string{shimName}, attr)
+}
+
+func inPIDNamespaceOf(int, func() (int, error)) (int, error) { return 0, errNoNamespaces }
+
+func mountOwnProc(int) error { return errNoNamespaces }
