@@ -101,7 +101,7 @@ cases:
 func TestAFullDisk(t *testing.T) {
 	t.Parallel()
 	tmp := t.TempDir()
-	cmd := inNamespace(t, `mount -t tmpfs -o size=4k tmpfs "$TMPDIR"; echo old > "$TMPDIR/report.xml"`,
+	cmd := inNamespace(t, `mount -t tmpfs -o size=4k tmpfs "$TMPDIR"; echo "<testsuites/>" > "$TMPDIR/report.xml"`,
 		sigtest("run", "--junit", tmp+"/report.xml", writeSpec(t, `
 cases:
   # want: error setup

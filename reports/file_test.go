@@ -17,10 +17,26 @@ func writeNew(w io.Writer) error {
 	return err
 }
 
+func checkPath(path string) error {
+	d, err := Locate(path)
+	if err != nil {
+		return err
+	}
+	return d.Check()
+}
+
+func writeFile(path string, write func(io.Writer) error) error {
+	d, err := Locate(path)
+	if err != nil {
+		return err
+	}
+	return d.Write(write)
+}
+
 func checkAndWrite(t *testing.T, path string) {
 	t.Helper()
-	must(t, CheckPath(path))
-	must(t, WriteFile(path, writeNew))
+	must(t, checkPath(path))
+	must(t, writeFile(path, writeNew))
 }
 
 func siblings(t *testing.T, path string) int {
@@ -35,23 +51,23 @@ func mode(t *testing.T, path string) fs.FileMode {
 	return info.Mode()
 }
 
-func TestCheckPathMakesFoldersAndNothingElse(t *testing.T) {
-	fresh := filepath.Join(t.TempDir(), "a", "b", "out.xml")
-	must(t, CheckPath(fresh))
-	same(t, siblings(t, fresh), 0)
+func TestCheckLeavesNothingBehind(t *testing.T) {
+	missing := filepath.Join(t.TempDir(), "a")
+	must(t, checkPath(filepath.Join(missing, "b", "out.xml")))
+	same(t, siblings(t, missing), 0)
 
 	old := saved(t, "out.xml", "old")
-	must(t, CheckPath(old))
+	must(t, checkPath(old))
 	same(t, contents(t, old), "old")
 	same(t, siblings(t, old), 1)
 }
 
 func refused(t *testing.T, path string, want error) {
 	t.Helper()
-	same(t, fmt.Sprint(CheckPath(path)), "cannot write the file: "+want.Error())
+	same(t, fmt.Sprint(checkPath(path)), "cannot write the file: "+want.Error())
 }
 
-func TestCheckPathRefuses(t *testing.T) {
+func TestCheckRefuses(t *testing.T) {
 	file := saved(t, "file", "")
 	t.Chdir(filepath.Dir(file))
 	must(t, os.Symlink("loop", "loop"))
@@ -66,11 +82,12 @@ func TestCheckPathRefuses(t *testing.T) {
 	refused(t, "new/", unix.EISDIR)
 	refused(t, "file/out.xml", unix.ENOTDIR)
 	refused(t, "loop", unix.ELOOP)
+	refused(t, "missing/../loop/out.xml", unix.ELOOP)
 	refused(t, fmt.Sprint("/dev/fd/", readOnly.Fd()), unix.EBADF)
 	same(t, siblings(t, file), 3)
 }
 
-func TestCheckPathRefusesWithoutPermission(t *testing.T) {
+func TestCheckRefusesWithoutPermission(t *testing.T) {
 	if os.Geteuid() == 0 {
 		t.Skip("root may write anywhere")
 	}
@@ -81,10 +98,10 @@ func TestCheckPathRefusesWithoutPermission(t *testing.T) {
 	refused(t, filepath.Join(folder, "out.xml"), unix.EACCES)
 }
 
-func TestWriteFileReplacesWholeOrNotAtAll(t *testing.T) {
+func TestWriteReplacesWholeOrNotAtAll(t *testing.T) {
 	path := saved(t, "out.xml", "the old report")
 	broken := errors.New("broken")
-	err := WriteFile(path, func(w io.Writer) error { return errors.Join(writeNew(w), broken) })
+	err := writeFile(path, func(w io.Writer) error { return errors.Join(writeNew(w), broken) })
 	same(t, errors.Is(err, broken), true)
 	same(t, contents(t, path), "the old report")
 	same(t, siblings(t, path), 1)
@@ -102,7 +119,7 @@ func TestANewFileTakesItsModeFromTheUmask(t *testing.T) {
 	same(t, mode(t, "out.xml"), 0o640)
 }
 
-func TestWriteFileFollowsLinks(t *testing.T) {
+func TestWriteFollowsLinks(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.MkdirAll("deep/er", 0o755))
 	must(t, os.Symlink("deep/er", "folder"))
@@ -112,18 +129,25 @@ func TestWriteFileFollowsLinks(t *testing.T) {
 	same(t, mode(t, "folder/link").Type(), fs.ModeSymlink)
 }
 
-func TestWriteFileWritesIntoAFifo(t *testing.T) {
+func TestWriteMakesTheFolderBehindADanglingLink(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.Symlink("not/yet/", "folder"))
+	checkAndWrite(t, "folder/deeper/out.xml")
+	same(t, contents(t, "not/yet/deeper/out.xml"), "new")
+}
+
+func TestWriteWritesIntoAFifo(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "fifo")
 	must(t, unix.Mkfifo(path, 0o600))
-	must(t, CheckPath(path)) // with no reader yet, so it must not open it
+	must(t, checkPath(path)) // with no reader yet, so it must not open it
 	written := make(chan error)
-	go func() { written <- WriteFile(path, writeNew) }()
+	go func() { written <- writeFile(path, writeNew) }()
 	same(t, contents(t, path), "new")
 	must(t, <-written)
 	same(t, mode(t, path).Type(), fs.ModeNamedPipe)
 }
 
-func TestWriteFileAddsToAnOpenDescriptor(t *testing.T) {
+func TestWriteAddsToAnOpenDescriptor(t *testing.T) {
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	must(t, err)
 	closeAtEnd(t, log)

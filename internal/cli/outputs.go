@@ -2,12 +2,9 @@ package cli
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -18,14 +15,15 @@ import (
 
 type format struct {
 	flag, usage string
+	content     content
 	write       func(io.Writer, *result.Run) error
 }
 
 var formats = []format{
-	{"junit", "write a JUnit XML report to `FILE`; - is standard output", reports.JUnit},
-	{"json", "write a JSON report to `FILE`", reports.JSON},
-	{"html", "write an HTML report to `FILE`", reports.HTML},
-	{"tap", "write a TAP report to `FILE`", reports.TAP},
+	{"junit", "write a JUnit XML report to `FILE`; - is standard output", content{name: "a JUnit report", matches: reports.IsJUnit}, reports.JUnit},
+	{"json", "write a JSON report to `FILE`", content{name: "sigtest's JSON report", matches: reports.IsJSON}, reports.JSON},
+	{"html", "write an HTML report to `FILE`", content{name: "sigtest's HTML report", matches: reports.IsHTML}, reports.HTML},
+	{"tap", "write a TAP report to `FILE`", content{name: "a TAP report", matches: reports.IsTAP}, reports.TAP},
 }
 
 func reportFlags() (flags []cli.Flag) {
@@ -40,69 +38,66 @@ func reportFlags() (flags []cli.Flag) {
 // outputs is where the reports go.
 type outputs struct {
 	console *os.File
-	paths   []string // one for each format; empty if not asked for
+	reports []report
 }
 
-// openOutputs refuses a path that cannot be written, before anything runs.
+// report is a format that was asked for, with its file.
+type report struct {
+	file  outputFile
+	write func(io.Writer, *result.Run) error
+}
+
+// openOutputs refuses a report or --save that cannot or must not be written,
+// before anything runs. It changes nothing on the disk.
 func openOutputs(c *cli.Context) (*outputs, error) {
 	o := &outputs{console: os.Stdout}
-	var taken []string
+	in := inputsOf(c)
+	var earlier []outputFile
+	if c.String("save") != "" {
+		file := savedFile(c.String("save"))
+		file.inputs = in
+		_, err := file.check()
+		if err != nil {
+			return nil, err
+		}
+		earlier = append(earlier, file)
+	}
 	for _, f := range formats {
-		path := c.String(f.flag)
-		if o.paths = append(o.paths, path); !c.IsSet(f.flag) {
+		if !c.IsSet(f.flag) {
 			continue
 		}
+		path := c.String(f.flag)
+		file := outputFile{label: "--" + f.flag + " " + path, path: path, content: f.content, inputs: in, earlier: earlier}
 		if path == "-" {
-			path = "/dev/stdout"
+			file.path = reports.Stdout
+		} else if path == "" || strings.HasPrefix(path, "-") {
+			return nil, fmt.Errorf("%s: name a file, or - for standard output", file.label)
 		}
-		identity, _ := filepath.Abs(path)
-		var err error
-		switch extension := strings.ToLower(filepath.Ext(path)); {
-		case path == "" || strings.HasPrefix(path, "-"):
-			err = errors.New("name a file, or - for standard output")
-		case slices.Contains(taken, identity) && path != os.DevNull:
-			err = errors.New("another report goes there too")
-		case extension == ".yaml" || extension == ".yml" || slices.ContainsFunc(c.Args().Slice(), func(arg string) bool { return sameFile(arg, path) }):
-			err = errors.New("that is a spec or an argument, and the report would replace it")
-		case path == "/dev/stdout":
-			o.console = os.Stderr
-		default:
-			err = reports.CheckPath(path)
-		}
+		destination, err := file.check()
 		if err != nil {
-			return nil, fmt.Errorf("--%s %s: %w", f.flag, c.String(f.flag), err)
+			return nil, err
 		}
-		taken = append(taken, identity)
+		if destination.IsStdout() {
+			o.console = os.Stderr
+		}
+		o.reports = append(o.reports, report{file, f.write})
+		earlier = append(earlier, file)
 	}
 	return o, nil
-}
-
-func sameFile(a, b string) bool {
-	one, errA := os.Stat(a)
-	other, errB := os.Stat(b)
-	return errA == nil && errB == nil && one.Mode().IsRegular() && os.SameFile(one, other)
 }
 
 // write writes every report that it can, and reports whether that was all of them.
 func (o *outputs) write(run *result.Run) (ok bool) {
 	ok = true
-	for i, f := range formats {
-		write := func(w io.Writer) error { return f.write(w, run) }
-		var err error
-		switch path := o.paths[i]; path {
-		case "":
-		case "-", "/dev/stdout":
-			err = buffered(os.Stdout, write)
-		default:
-			err = reports.WriteFile(path, write)
-		}
+	for _, r := range o.reports {
+		err := r.file.write(func(w io.Writer) error { return r.write(w, run) })
 		if err != nil {
-			complain(fmt.Errorf("--%s %s: %w", f.flag, o.paths[i], err))
+			complain(err)
 			ok = false
 		}
 	}
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		_ = reports.Annotations(o.console, run) // like the console, it is not worth a verdict
+		_ = reports.Annotations(o.console, run) // Like the console, annotations do not bear on the verdict.
 	}
 	return ok
 }
