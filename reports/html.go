@@ -1,22 +1,32 @@
 package reports
 
 import (
+	"bufio"
 	_ "embed"
-	"fmt"
-	"html"
+	"html/template"
 	"io"
+	"iter"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"sigtest/harness/result"
 )
 
 var (
+	//go:embed page/report.html
+	pageSource string
 	//go:embed page/style.css
 	pageStyle string
 	//go:embed page/filter.js
 	pageScript string
 )
+
+// pageTemplate is parsed at first use, since most runs and all supervisors write no page.
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("report").Parse(pageSource))
+})
 
 const (
 	// scriptHash lets filter.js run and no other script. A test keeps it right.
@@ -27,109 +37,113 @@ const (
 	batchSize = 100
 )
 
+// page is what the template shows. The template escapes markup but not control
+// characters, so all text from a spec or a target comes here through visible.
+type page struct {
+	Summary, Started, Caveat string
+	Sections                 []pageSection
+	Style                    template.CSS
+	Script                   template.JS
+	ScriptHash               string
+}
+
+type pageSection struct {
+	Status  result.Status
+	Heading string
+	Total   int
+	// Batches are made as they are written, so that memory stays flat in a large run.
+	Batches iter.Seq[[]pageCase]
+}
+
+type pageCase struct {
+	Name, Place, Gist, Duration string
+	Open                        bool
+	Findings                    []pageFinding
+	Remarks                     []pageRemark
+	Timeline                    *pageTimeline
+}
+
+type pageFinding struct {
+	Message, Place, Source, Detail string
+	Remarks                        []pageRemark
+}
+
+type pageRemark struct{ Label, Text string }
+
 // HTML writes one page that needs no other file. All but its filter works with
 // scripts turned off.
 func HTML(w io.Writer, run *result.Run) error {
-	h := page{stream: stream{w: w}}
-	h.head(run)
-	h.section(run, result.Fail, "Failed")
-	h.section(run, result.Error, "In error")
-	h.section(run, result.Skip, "Skipped")
-	h.section(run, result.Pass, "Passed")
-	h.add("</main>\n<script>", pageScript, "</script>\n</body>\n</html>\n")
-	return h.flush()
-}
-
-// page writes by hand since html/template works at init. Untrusted text goes
-// only between tags, and only through element.
-type page struct {
-	stream
-	opened int
-}
-
-// element adds a tag, which may have attributes, around untrusted text.
-func (h *page) element(tag, text string) {
-	name, _, _ := strings.Cut(tag, " ")
-	h.add("<", tag, ">")
-	h.add(html.EscapeString(visible(text)), "</", name, ">")
-}
-
-func (h *page) head(run *result.Run) {
-	h.add(`<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src '`, scriptHash, `'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-`)
-	h.element("title", "sigtest: "+summary(run))
-	h.add("\n<style>", pageStyle, "</style>\n</head>\n<body>\n<header>\n")
-	h.element("h1", summary(run))
-	about := "sigtest"
+	p := page{
+		Summary: summary(run), Caveat: visible(caveat(run)), Sections: pageSections(run),
+		Style: template.CSS(pageStyle), Script: template.JS(pageScript), ScriptHash: scriptHash,
+	}
 	if !run.Started.IsZero() {
-		about += ", " + run.Started.UTC().Format(time.DateTime) + " UTC"
+		p.Started = run.Started.UTC().Format(time.DateTime)
 	}
-	h.element(`p class="about"`, about)
-	h.add("\n", `<input id="filter" type="search" placeholder="Filter by name, file or message" aria-label="Filter cases" hidden>`, "\n")
-	if warning := caveat(run); warning != "" {
-		h.element(`p class="caveat"`, warning)
+	out := bufio.NewWriterSize(w, spillSize)
+	err := pageTemplate().Execute(out, p)
+	if err != nil {
+		return err
 	}
-	h.add("</header>\n<main>\n", `<p id="matches" role="status"></p>`, "\n")
+	return out.Flush()
 }
 
-func (h *page) section(run *result.Run, status result.Status, heading string) {
-	total := run.Count(status)
-	if total == 0 {
-		return
-	}
-	h.add(`<section class="`, string(status), `">`)
-	h.element("h2", fmt.Sprintf("%s (%d)", heading, total))
-	n := 0
+func pageSections(run *result.Run) (sections []pageSection) {
+	byStatus := map[result.Status][]*result.Case{}
 	for i := range run.Cases {
-		if run.Cases[i].Status != status {
-			continue
-		}
-		if n%batchSize == 0 {
-			h.add("\n", `<div class="batch" style="--rows:`)
-			h.addInt(min(batchSize, total-n))
-			h.add("\">\n")
-		}
-		h.testCase(&run.Cases[i])
-		if n++; n%batchSize == 0 || n == total {
-			h.add("</div>")
-		}
-		h.spill()
+		c := &run.Cases[i]
+		byStatus[c.Status] = append(byStatus[c.Status], c)
 	}
-	h.add("</section>\n")
+	failures := slices.Concat(byStatus[result.Fail], byStatus[result.Error])
+	open := failures[:min(len(failures), mostOpen)]
+	for _, section := range []pageSection{
+		{Status: result.Fail, Heading: "Failed"},
+		{Status: result.Error, Heading: "In error"},
+		{Status: result.Skip, Heading: "Skipped"},
+		{Status: result.Pass, Heading: "Passed"},
+	} {
+		cases := byStatus[section.Status]
+		if len(cases) > 0 {
+			section.Total = len(cases)
+			section.Batches = pageBatches(cases, open)
+			sections = append(sections, section)
+		}
+	}
+	return sections
 }
 
-func (h *page) testCase(c *result.Case) {
-	h.add("<details")
-	if failed(c) && h.opened < mostOpen {
-		h.opened++
-		h.add(" open")
+func pageBatches(cases, open []*result.Case) iter.Seq[[]pageCase] {
+	return func(yield func([]pageCase) bool) {
+		for chunk := range slices.Chunk(cases, batchSize) {
+			batch := make([]pageCase, len(chunk))
+			for i, c := range chunk {
+				batch[i] = toPageCase(c)
+				batch[i].Open = slices.Contains(open, c)
+			}
+			if !yield(batch) {
+				return
+			}
+		}
 	}
-	h.add("><summary>")
-	h.element("b", c.Name)
+}
+
+func toPageCase(c *result.Case) pageCase {
+	p := pageCase{Name: visible(c.Name), Gist: visible(gist(c)), Timeline: toPageTimeline(c.Events)}
 	if c.File != "" {
-		h.element("code", place(c.File, c.Line))
+		p.Place = visible(place(c.File, c.Line))
 	}
-	h.element("span", gist(c))
 	if c.Status != result.Skip {
-		h.element("small", brief(c.Duration))
+		p.Duration = brief(c.Duration)
 	}
-	h.add("</summary>\n")
 	for i := range c.Findings {
-		h.finding(c, &c.Findings[i])
+		p.Findings = append(p.Findings, toPageFinding(c, &c.Findings[i]))
 	}
-	h.labelled("Skipped", c.Reason)
-	h.labelled("Rate", rate(c))
+	p.Remarks = appendRemark(p.Remarks, "Skipped", c.Reason)
+	p.Remarks = appendRemark(p.Remarks, "Rate", rate(c))
 	for _, note := range c.Notes {
-		h.labelled("Note", note)
+		p.Remarks = appendRemark(p.Remarks, "Note", note)
 	}
-	h.timeline(c)
-	h.add("</details>\n")
+	return p
 }
 
 // gist is what shows of a case while it is folded.
@@ -146,32 +160,24 @@ func gist(c *result.Case) string {
 	return text
 }
 
-func (h *page) finding(c *result.Case, f *result.Finding) {
-	h.add(`<div class="finding">`)
-	h.element("h3", f.Message)
+func toPageFinding(c *result.Case, f *result.Finding) pageFinding {
+	p := pageFinding{Message: visible(f.Message), Source: visible(strings.TrimSpace(f.Source))}
 	if c.File != "" {
-		h.add(`<p class="source">`)
-		h.element("span", place(c.File, findingLine(c, f)))
-		h.add(" ")
-		h.element("code", strings.TrimSpace(f.Source))
-		h.add("</p>")
+		p.Place = visible(place(c.File, findingLine(c, f)))
 	}
-	h.labelled("Cause", cause(f))
-	h.labelled("Fix", f.Hint)
-	if detail := lines(f.Detail); len(detail) > 0 {
-		h.add("<pre>")
-		for _, line := range detail {
-			h.add(html.EscapeString(Plain(line)), "\n")
-		}
-		h.add("</pre>")
+	p.Remarks = appendRemark(p.Remarks, "Cause", cause(f))
+	p.Remarks = appendRemark(p.Remarks, "Fix", f.Hint)
+	var detail strings.Builder
+	for _, line := range lines(f.Detail) {
+		detail.WriteString(Plain(line) + "\n")
 	}
-	h.add("</div>\n")
+	p.Detail = detail.String()
+	return p
 }
 
-func (h *page) labelled(label, text string) {
-	if text != "" {
-		h.add(`<p class="labelled"><b>`, label, "</b> ")
-		h.element("span", text)
-		h.add("</p>")
+func appendRemark(remarks []pageRemark, label, text string) []pageRemark {
+	if text == "" {
+		return remarks
 	}
+	return append(remarks, pageRemark{label, visible(text)})
 }

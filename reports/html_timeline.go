@@ -1,41 +1,55 @@
 package reports
 
 import (
+	"html/template"
 	"time"
 
 	"sigtest/harness/result"
 )
 
-// timeline draws each event as a row with a mark on a shared time axis. The marks
-// are CSS alone, since a page may have a hundred thousand of them.
-func (h *page) timeline(c *result.Case) {
-	if len(c.Events) == 0 {
-		return
+// pageTimeline shows each event as a row with a mark on a shared time axis. The
+// marks are CSS alone, since a page may have a hundred thousand of them.
+type pageTimeline struct {
+	Ticks []string
+	Rows  []pageEvent
+}
+
+type pageEvent struct {
+	Lane, Time, Kind, Text string
+	Mark                   template.CSS
+}
+
+// toPageTimeline returns nil for a case with no events.
+func toPageTimeline(events []result.Event) *pageTimeline {
+	if len(events) == 0 {
+		return nil
 	}
 	var last time.Duration
-	for _, e := range c.Events {
+	for _, e := range events {
 		last = max(last, e.At+e.Took)
 	}
 	step, ticks := axis(last)
-	whole := step * time.Duration(ticks)
-	h.add(`<table style="--ticks:`)
-	h.addInt(ticks)
-	h.add(`"><tr><th>Time<th>Event<th><th class="axis"><div>`)
+	timeline := &pageTimeline{}
 	for i := range ticks {
-		h.element("span", tickLabel(step*time.Duration(i)))
+		timeline.Ticks = append(timeline.Ticks, tickLabel(step*time.Duration(i)))
 	}
-	h.add("</div>\n")
-	for _, e := range c.Events {
-		h.add(`<tr class="`, laneClass(e.Kind), `" style="--at:`, decimal(100*e.At, whole, 1), "%")
-		if e.Took > 0 {
-			h.add(";--took:", decimal(100*e.Took, whole, 1), "%")
-		}
-		h.add(`"><td>`, millis(e.At))
-		h.element("td", string(e.Kind))
-		h.element("td", eventText(e))
-		h.add("<td>\n")
+	for _, e := range events {
+		timeline.Rows = append(timeline.Rows, pageEvent{
+			Lane: laneClass(e.Kind), Time: millis(e.At), Kind: string(e.Kind), Text: visible(eventText(e)),
+			Mark: mark(e, step*time.Duration(ticks)),
+		})
 	}
-	h.add("</table>")
+	return timeline
+}
+
+// mark places an event on an axis of that length. It is safe as CSS because it
+// is made of numbers alone.
+func mark(e result.Event, length time.Duration) template.CSS {
+	css := "--at:" + decimal(100*e.At, length, 1) + "%"
+	if e.Took > 0 {
+		css += ";--took:" + decimal(100*e.Took, length, 1) + "%"
+	}
+	return template.CSS(css)
 }
 
 // axis divides the time up to last into at most five round steps.

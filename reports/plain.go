@@ -1,7 +1,7 @@
 // Package reports turns results into text for people and for CI systems.
 //
-// Nothing here runs at package init, since the binary also starts as each
-// worker's supervisor.
+// Nothing here is parsed or compiled at package init, since the binary also
+// starts as each worker's supervisor.
 package reports
 
 import (

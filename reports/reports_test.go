@@ -133,3 +133,10 @@ func BenchmarkPassingCase(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkLargeHTML(b *testing.B) {
+	run := largeRun(10_000)
+	for b.Loop() {
+		must(b, HTML(io.Discard, run))
+	}
+}
