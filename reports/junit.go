@@ -1,7 +1,9 @@
 package reports
 
 import (
-	"html"
+	"bufio"
+	"cmp"
+	"encoding/xml"
 	"io"
 	"path"
 	"strconv"
@@ -11,69 +13,114 @@ import (
 	"sigtest/harness/result"
 )
 
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitTotals
+	Time   string       `xml:"time,attr"`
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitTotals
+	Skipped   int             `xml:"skipped,attr"`
+	Time      string          `xml:"time,attr"`
+	Timestamp string          `xml:"timestamp,attr,omitempty"`
+	Cases     []junitTestCase `xml:"testcase"`
+}
+
+type junitTotals struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+}
+
+type junitTestCase struct {
+	Name      string     `xml:"name,attr"`
+	Class     string     `xml:"classname,attr"`
+	File      string     `xml:"file,attr,omitempty"`
+	Line      string     `xml:"line,attr,omitempty"`
+	Time      string     `xml:"time,attr"`
+	Failure   *junitText `xml:"failure"`
+	Error     *junitText `xml:"error"`
+	Skipped   *junitText `xml:"skipped"`
+	SystemOut *junitText `xml:"system-out"`
+}
+
+// junitText is an element whose body has many lines.
+type junitText struct {
+	attributes []xml.Attr
+	body       printer
+}
+
+// MarshalXML writes the body as a token, which keeps its line breaks. A field
+// tagged chardata would turn each into &#xA;.
+func (t *junitText) MarshalXML(encoder *xml.Encoder, start xml.StartElement) error {
+	start.Attr = t.attributes
+	body := xml.CharData(guardAttachment(string(t.body.buf)))
+	for _, token := range []xml.Token{start, body, start.End()} {
+		err := encoder.EncodeToken(token)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *junitText) set(name, value string) {
+	t.attributes = append(t.attributes, xml.Attr{Name: xml.Name{Local: name}, Value: attribute(value)})
+}
+
 // JUnit writes one test suite for each spec file. It keeps to Jenkins' schema,
 // except for the file and line of a test case, which GitLab and GitHub need.
 func JUnit(w io.Writer, run *result.Run) error {
-	x := junit{stream: stream{w: w}, classes: map[string]bool{}}
-	x.add(`<?xml version="1.0" encoding="UTF-8"?>`, "\n", `<testsuites name="sigtest"`)
-	x.counts(run)
-	x.attr("time", decimal(run.Duration, time.Second, 3))
-	x.add(">\n")
+	root := junitSuites{junitTotals: totals("sigtest", run), Time: seconds(run.Duration)}
+	classes := map[string]bool{}
 	for cases := run.Cases; len(cases) > 0; {
 		n := 1
 		for n < len(cases) && cases[n].File == cases[0].File {
 			n++
 		}
-		x.suite(&result.Run{Cases: cases[:n], Started: run.Started})
+		suite := &result.Run{Cases: cases[:n], Started: run.Started}
+		root.Suites = append(root.Suites, toJUnitSuite(suite, className(cases[0].File, classes)))
 		cases = cases[n:]
 	}
-	x.add("</testsuites>\n")
-	return x.flush()
+	// A bufio.Writer keeps its first error, so Flush reports those of WriteString.
+	out := bufio.NewWriterSize(w, spillSize)
+	_, _ = out.WriteString(xml.Header)
+	encoder := xml.NewEncoder(out)
+	encoder.Indent("", "  ")
+	err := encoder.Encode(root)
+	if err != nil {
+		return err
+	}
+	_, _ = out.WriteString("\n")
+	return out.Flush()
 }
 
-// junit writes by hand since encoding/xml costs time at init and for each case.
-type junit struct {
-	stream
-	classes map[string]bool // the class names taken
-	body    printer
+func totals(name string, run *result.Run) junitTotals {
+	return junitTotals{Name: attribute(name), Tests: len(run.Cases), Failures: run.Count(result.Fail), Errors: run.Count(result.Error)}
 }
 
-func (x *junit) counts(run *result.Run) {
-	x.attr("tests", strconv.Itoa(len(run.Cases)))
-	x.attr("failures", strconv.Itoa(run.Count(result.Fail)))
-	x.attr("errors", strconv.Itoa(run.Count(result.Error)))
-}
-
-func (x *junit) suite(suite *result.Run) {
+func toJUnitSuite(run *result.Run, class string) junitSuite {
+	name := cmp.Or(run.Cases[0].File, checkSuite)
+	suite := junitSuite{junitTotals: totals(name, run), Skipped: run.Count(result.Skip), Cases: make([]junitTestCase, len(run.Cases))}
 	var took time.Duration
-	for i := range suite.Cases {
-		took += suite.Cases[i].Duration
+	for i := range run.Cases {
+		took += run.Cases[i].Duration
+		suite.Cases[i] = toJUnitCase(&run.Cases[i], class)
 	}
-	name := suite.Cases[0].File
-	if name == "" {
-		name = checkSuite
+	suite.Time = seconds(took)
+	if !run.Started.IsZero() {
+		suite.Timestamp = run.Started.UTC().Format("2006-01-02T15:04:05")
 	}
-	x.add("  <testsuite")
-	x.attr("name", name)
-	x.counts(suite)
-	x.attr("skipped", strconv.Itoa(suite.Count(result.Skip)))
-	x.attr("time", decimal(took, time.Second, 3))
-	if !suite.Started.IsZero() {
-		x.attr("timestamp", suite.Started.UTC().Format("2006-01-02T15:04:05"))
-	}
-	x.add(">\n")
-	class := x.className(suite.Cases[0].File)
-	for i := range suite.Cases {
-		x.testCase(&suite.Cases[i], class)
-		x.spill()
-	}
-	x.add("  </testsuite>\n")
+	return suite
 }
 
 // className turns specs/api.yaml into specs.api, since Jenkins takes what
 // follows the last dot as the class. No two files get the same one, since
 // GitLab drops the second of two equal cases.
-func (x *junit) className(file string) string {
+func className(file string, taken map[string]bool) string {
 	var parts []string
 	for part := range strings.SplitSeq(strings.TrimSuffix(file, path.Ext(file)), "/") {
 		if strings.Trim(part, ".") != "" {
@@ -87,66 +134,51 @@ func (x *junit) className(file string) string {
 	}
 	base := strings.Join(parts, ".")
 	class := base
-	for n := 2; x.classes[class]; n++ {
+	for n := 2; taken[class]; n++ {
 		class = base + "_" + strconv.Itoa(n)
 	}
-	x.classes[class] = true
+	taken[class] = true
 	return class
 }
 
-func (x *junit) testCase(c *result.Case, class string) {
-	x.add("    <testcase")
-	x.attr("name", c.Name)
-	x.attr("classname", class)
+func toJUnitCase(c *result.Case, class string) junitTestCase {
+	j := junitTestCase{Name: attribute(c.Name), Class: attribute(class), File: attribute(c.File), Time: seconds(c.Duration)}
 	if c.File != "" {
-		x.attr("file", c.File)
-		x.attr("line", strconv.Itoa(c.Line))
+		j.Line = strconv.Itoa(c.Line)
 	}
-	x.attr("time", decimal(c.Duration, time.Second, 3))
 	switch {
-	case failed(c):
-		x.failure(c)
+	case c.Status == result.Fail:
+		j.Failure = junitFailure(c)
+	case c.Status == result.Error:
+		j.Error = junitFailure(c)
 	case c.Status == result.Skip:
-		x.add(">\n      <skipped")
-		x.attr("message", c.Reason)
-		x.body.verbatim(normal, c.Reason)
-		x.body.remarks(c)
-		x.endWithBody("skipped")
+		j.Skipped = &junitText{}
+		j.Skipped.set("message", c.Reason)
+		j.Skipped.body.verbatim(normal, c.Reason)
+		j.Skipped.body.remarks(c)
 	case len(c.Notes) > 0 || c.Runs > 1:
-		x.add(">\n      <system-out")
-		x.body.remarks(c)
-		x.endWithBody("system-out")
-	default:
-		x.add("/>\n")
+		j.SystemOut = &junitText{}
+		j.SystemOut.body.remarks(c)
 	}
+	return j
 }
 
-// failure puts everything in the body, the only part that GitLab shows.
-func (x *junit) failure(c *result.Case) {
-	element := "failure"
-	if c.Status == result.Error {
-		element = "error"
-	}
-	x.add(">\n      <", element)
-	x.attr("message", headline(c))
+// junitFailure puts everything in the body, the only part that GitLab shows.
+func junitFailure(c *result.Case) *junitText {
+	text := &junitText{}
+	text.set("message", headline(c))
 	if len(c.Findings) > 0 {
-		x.attr("type", string(c.Findings[0].Kind))
+		text.set("type", string(c.Findings[0].Kind))
 	}
-	x.body.explain(c)
-	x.endWithBody(element)
+	text.body.explain(c)
+	return text
 }
 
-func (x *junit) endWithBody(element string) {
-	x.add(">", xmlText(string(x.body.buf)), "</", element, ">\n    </testcase>\n")
-	x.body.buf = x.body.buf[:0]
-}
+func seconds(d time.Duration) string { return decimal(d, time.Second, 3) }
 
-func (x *junit) attr(name, value string) {
-	x.add(" ", name, `="`, xmlText(visible(value)), `"`)
-}
+func attribute(value string) string { return guardAttachment(visible(value)) }
 
-// xmlText escapes text that holds no control character but newline. It also
-// breaks the marker by which Jenkins and GitLab would publish any file.
-func xmlText(s string) string {
-	return html.EscapeString(strings.ReplaceAll(s, "[[ATTACHMENT|", `[[ATTACHMENT\|`))
+// guardAttachment breaks the marker by which Jenkins and GitLab would publish any file.
+func guardAttachment(s string) string {
+	return strings.ReplaceAll(s, "[[ATTACHMENT|", `[[ATTACHMENT\|`)
 }
