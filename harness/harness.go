@@ -1,84 +1,44 @@
-// Package harness runs cases: it schedules them, drives each target through
-// its steps and judges how it ended.
+// Package harness is the scheduler: cases in, results out. Each case goes to
+// package trial, which records it, and its record to package verdict.
 package harness
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"runtime"
-	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"sigtest/harness/proc"
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+	"sigtest/harness/spec"
+	"sigtest/harness/sweep"
+	"sigtest/harness/timing"
+	"sigtest/harness/trial"
+	"sigtest/harness/verdict"
 )
 
 // Harness holds what the cases of one command share.
 type Harness struct {
 	ctx     context.Context
-	scale   float64
-	pool    *proc.Pool
-	scratch string
+	machine *trial.Machine
 	cores   int
-	folders atomic.Int64
-	ports   *portRange
-	environ []string
-	pid1    func() error
-	null    proc.FD
-	// interrupt becomes readable once ctx is done.
-	interrupt proc.FD
-	release   func()
 }
 
-// New prepares to run cases until ctx is done. scale stretches their limits.
-func New(ctx context.Context, scale float64) (*Harness, error) {
-	scratch, err := makeScratch()
+// New prepares to run cases until ctx is done.
+func New(ctx context.Context, scale timing.Scale) (*Harness, error) {
+	machine, err := trial.NewMachine(ctx, scale)
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
-	}
-	h := &Harness{ctx: ctx, scale: scale, scratch: scratch, cores: runtime.GOMAXPROCS(0), ports: newPortRange()}
-	h.pid1 = sync.OnceValue(h.tryPID1)
-	h.environ = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(ownVariables, name)
-	})
-	var bell proc.FD
-	if h.pool, err = proc.NewPool(scratch); err == nil {
-		h.null, err = proc.OpenNull()
-	}
-	if err == nil {
-		h.interrupt, bell, err = proc.Pipe()
-	}
-	if err != nil {
-		_ = os.Remove(scratch)
 		return nil, err
 	}
-	h.pool.Prepare()
-	stop := context.AfterFunc(ctx, bell.Close)
-	h.release = func() {
-		if stop() {
-			bell.Close()
-		}
-	}
-	return h, nil
+	machine.Pool.Prepare()
+	return &Harness{ctx: ctx, machine: machine, cores: runtime.GOMAXPROCS(0)}, nil
 }
 
 // Close removes what the cases have left on disk.
-func (h *Harness) Close() error {
-	h.pool.Close()
-	h.release()
-	h.interrupt.Close()
-	h.null.Close()
-	return proc.RemoveAll(h.scratch)
-}
+func (h *Harness) Close() error { return h.machine.Close() }
 
 // WarmUp starts more supervisors while the caller does something slow, and
 // until it calls the returned function.
 func (h *Harness) WarmUp() (stop func()) {
-	const startUp = 2 * time.Millisecond // about what one takes
 	stopped, done := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(done)
@@ -86,8 +46,8 @@ func (h *Harness) WarmUp() (stop func()) {
 			select {
 			case <-stopped:
 				return
-			case <-time.After(startUp):
-				h.pool.Prepare()
+			case <-time.After(timing.SupervisorStart):
+				h.machine.Pool.Prepare()
 			}
 		}
 	}()
@@ -100,6 +60,26 @@ func (h *Harness) WarmUp() (stop func()) {
 // busyWorkers is how many workers keep the cores busy with cases that never wait.
 func (h *Harness) busyWorkers() int { return min(2*h.cores+1, DefaultJobs()) }
 
-func (h *Harness) scaled(limit time.Duration) time.Duration {
-	return time.Duration(float64(limit) * h.scale)
+// Drive runs body in place of a case's steps and end, for a caller that only
+// wants to watch the target. The result passes unless body gives an error.
+func (h *Harness) Drive(c *spec.Case, body func(*trial.Trial) error) result.Case {
+	w := h.machine.NewWorker()
+	defer w.Close()
+	return verdict.Judge(c, w.Run(c, body))
+}
+
+// runOnce gives the result of one repeat of a case.
+func runOnce(w *trial.Worker, c *spec.Case) result.Case {
+	try := func(c *spec.Case) (*record.Record, result.Case) {
+		seen := w.Play(c, func(soFar *record.Record) bool { return verdict.Wanting(c, soFar) })
+		return seen, verdict.Judge(c, seen)
+	}
+	switch {
+	case c.Skip != "":
+		return result.Case{Status: result.Skip, Reason: c.Skip}
+	case c.Sweep > 0:
+		return sweep.Run(c, try)
+	}
+	_, r := try(c)
+	return r
 }

@@ -5,11 +5,11 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 
 	"sigtest/harness/proc"
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
+	"sigtest/harness/trial"
 )
 
 // Options say how to run a list of cases.
@@ -28,8 +28,6 @@ type Options struct {
 var DefaultJobs = sync.OnceValue(func() int { return min(4*runtime.GOMAXPROCS(0), 64) })
 
 const (
-	// slowCase is the time after which a case counts as one that waits.
-	slowCase = 15 * time.Millisecond
 	// worthAWorker is how many quick cases repay the start of a supervisor.
 	worthAWorker = 8
 	// spareThreads covers the runtime's own needs, beyond a thread for each P.
@@ -71,7 +69,8 @@ func (h *Harness) Run(cases []*spec.Case, o Options) []result.Case {
 			}
 		}
 		if done < o.Repeat {
-			if r := &b.results[index]; done > 0 {
+			if done > 0 {
+				r := &b.results[index]
 				r.Notes = append(r.Notes, fmt.Sprintf("only %d of its %d repeats ran", done, o.Repeat))
 			}
 			b.finish(index)
@@ -95,9 +94,9 @@ func (b *batch) addWorkers(have, want int) {
 }
 
 func (b *batch) work() {
-	w := b.newWorker()
-	defer w.close()
-	w.onSlow = b.widen
+	w := b.machine.NewWorker()
+	defer w.Close()
+	w.OnSlow = b.widen
 	var yielder proc.Yielder
 	for t, ok := b.schedule.take(); ok; t, ok = b.schedule.take() {
 		if b.ctx.Err() == nil {
@@ -110,12 +109,12 @@ func (b *batch) work() {
 	}
 }
 
-func (b *batch) runOne(w *worker, t ticket) {
+func (b *batch) runOne(w *trial.Worker, t ticket) {
 	c := b.cases[t.index]
 	if t.repeat == 0 {
 		b.Started(t.index, c)
 	}
-	one := w.run(c)
+	one := runOnce(w, c)
 	if one.Status == result.Skip && b.FailOnSkip {
 		one.Status = result.Fail
 		one.Findings = []result.Finding{{Kind: result.Setup, Line: c.Line, Source: c.File.Source(c.Line),

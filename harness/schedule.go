@@ -89,7 +89,8 @@ func (s *schedule) take() (ticket, bool) {
 		for _, lock := range s.cases[t.index].Locks {
 			s.held[lock] = true
 		}
-		if q.repeat++; q.repeat == s.repeat {
+		q.repeat++
+		if q.repeat == s.repeat {
 			q.cases, q.repeat = q.cases[1:], 0
 		}
 		if len(q.cases) == 0 {

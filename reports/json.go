@@ -49,14 +49,15 @@ type jsonExit struct {
 
 // jsonFinding has the fields of result.Finding, so one converts to the other.
 type jsonFinding struct {
-	Kind    result.Kind `json:"kind"`
-	Line    int         `json:"line"`
-	Source  string      `json:"source,omitempty"`
-	Message string      `json:"message"`
-	Cause   string      `json:"cause,omitempty"`
-	Why     string      `json:"why,omitempty"`
-	Hint    string      `json:"hint,omitempty"`
-	Detail  string      `json:"detail,omitempty"`
+	Kind    result.Kind  `json:"kind"`
+	Code    result.Code  `json:"-"`
+	Line    int          `json:"line"`
+	Source  string       `json:"source,omitempty"`
+	Message string       `json:"message"`
+	Cause   result.Cause `json:"cause,omitempty"`
+	Why     string       `json:"why,omitempty"`
+	Hint    string       `json:"hint,omitempty"`
+	Detail  string       `json:"detail,omitempty"`
 }
 
 type jsonEvent struct {

@@ -55,9 +55,9 @@ func place(file string, line int) string {
 // cause gives the sentence with its fixed name, which the docs explain.
 func cause(f *result.Finding) string {
 	if f.Why == "" || f.Cause == "" {
-		return f.Why + f.Cause
+		return f.Why + string(f.Cause)
 	}
-	return f.Why + " [" + f.Cause + "]"
+	return f.Why + " [" + string(f.Cause) + "]"
 }
 
 func eventText(e result.Event) string {

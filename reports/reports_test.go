@@ -42,7 +42,7 @@ func TestEveryReportExplainsAFailure(t *testing.T) {
 	for name, write := range everyReport() {
 		t.Run(name, func(t *testing.T) {
 			text := strings.Join(strings.Fields(render(t, write, runOf(c))), " ")
-			contains(t, text, c.Name, c.File, f.Message, f.Why, f.Cause, f.Hint)
+			contains(t, text, c.Name, c.File, f.Message, f.Why, string(f.Cause), f.Hint)
 			if name != "json" {
 				contains(t, text, "3 of 20 runs failed (15%")
 			}

@@ -111,7 +111,7 @@ func hostileRun(text func() string) *result.Run {
 			c.Reason = text()
 		} else if failed(&c) {
 			c.Findings = []result.Finding{{
-				Kind: result.Hang, Source: text(), Message: text(), Cause: text(), Why: text(), Hint: text(), Detail: text(),
+				Kind: result.Hang, Source: text(), Message: text(), Cause: result.Cause(text()), Why: text(), Hint: text(), Detail: text(),
 			}}
 		}
 		run.Cases = append(run.Cases, c)

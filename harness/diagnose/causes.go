@@ -5,25 +5,16 @@ import (
 	"slices"
 
 	"sigtest/harness/procfs"
+	"sigtest/harness/record"
+	"sigtest/harness/result"
 	"sigtest/harness/signals"
 )
 
-// The causes. Each rule gives its cause only on evidence that rules out the
-// look-alikes, since no cause is better than a wrong one.
-const (
-	Stopped        = "stopped"
-	SignalIgnored  = "signal-ignored"
-	SignalBlocked  = "signal-blocked"
-	PID1NoHandler  = "pid1-no-handler"
-	NotForwarded   = "not-forwarded"
-	Deadlock       = "deadlock"
-	OpenConnection = "open-connection"
-	BusyLoop       = "busy-loop"
-)
-
 // cause tries the rules in the order in which a signal meets its obstacles.
-func (e *evidence) cause() Diagnosis {
-	for _, rule := range []func(*subject) *Diagnosis{
+// Each gives its cause only on evidence that rules out the look-alikes, since
+// no cause is better than a wrong one.
+func (e *evidence) cause() record.Diagnosis {
+	for _, rule := range []func(*subject) *record.Diagnosis{
 		e.stopped, e.ignored, e.blocked, e.pid1, e.notForwarded, e.deadlock, e.openConnection, e.childIgnores, e.busyLoop,
 	} {
 		for _, s := range e.subjects {
@@ -32,7 +23,7 @@ func (e *evidence) cause() Diagnosis {
 			}
 		}
 	}
-	return Diagnosis{}
+	return record.Diagnosis{}
 }
 
 func (e *evidence) signal() string { return signals.Name(e.Delivery.Signal) }
@@ -44,11 +35,11 @@ func (e *evidence) wasSent(s *subject) bool {
 	return d.Signal != 0 && (s.PID == e.Target || d.wide && wasThere && s.Group == d.Target.Group)
 }
 
-func (e *evidence) stopped(s *subject) *Diagnosis {
+func (e *evidence) stopped(s *subject) *record.Diagnosis {
 	if !s.Stopped() || !e.holdsUp(s) {
 		return nil
 	}
-	return &Diagnosis{Cause: Stopped, Why: fmt.Sprintf("%s is stopped, and runs no handler until it gets CONT.", s),
+	return &record.Diagnosis{Cause: result.Stopped, Why: fmt.Sprintf("%s is stopped, and runs no handler until it gets CONT.", s),
 		Fix: "Send CONT after the signal, or find what stops it: STOP, Ctrl-Z, or using the terminal from the background."}
 }
 
@@ -73,7 +64,7 @@ func (e *evidence) ignoredFix() string {
 	return fmt.Sprintf("Install a handler for %s or leave it at its default; an ignored signal is also inherited across exec.", e.signal())
 }
 
-func (e *evidence) ignored(s *subject) *Diagnosis {
+func (e *evidence) ignored(s *subject) *record.Diagnosis {
 	if !e.wasSent(s) || !e.ignoredThen(s) || !e.holdsUp(s) {
 		return nil
 	}
@@ -81,23 +72,23 @@ func (e *evidence) ignored(s *subject) *Diagnosis {
 	if e.waitsForChild(s) && slices.ContainsFunc(e.childrenOf(s), func(c *subject) bool { return e.wasSent(c) && !e.ignoredThen(c) }) {
 		return nil
 	}
-	return &Diagnosis{Cause: SignalIgnored, Fix: e.ignoredFix(),
+	return &record.Diagnosis{Cause: result.SignalIgnored, Fix: e.ignoredFix(),
 		Why: fmt.Sprintf("%s had %s set to be ignored, so the kernel discarded it.", s, e.signal())}
 }
 
 // childIgnores is for a child whose parent may or may not have passed the signal on.
-func (e *evidence) childIgnores(s *subject) *Diagnosis {
+func (e *evidence) childIgnores(s *subject) *record.Diagnosis {
 	ignores := func(s *subject) bool { return s.ignored.Has(e.Delivery.Signal) && e.ignoredThen(s) }
 	// A helper that ignores it may only be waiting for a sibling's end.
 	if s.PID == e.Target || !ignores(s) || !e.holdsUp(s) ||
 		slices.ContainsFunc(e.subjects, func(other *subject) bool { return other.Parent == s.Parent && !ignores(other) }) {
 		return nil
 	}
-	return &Diagnosis{Cause: SignalIgnored, Fix: e.ignoredFix(),
+	return &record.Diagnosis{Cause: result.SignalIgnored, Fix: e.ignoredFix(),
 		Why: fmt.Sprintf("%s has %s set to be ignored, so passing it on cannot end it.", s, e.signal())}
 }
 
-func (e *evidence) blocked(s *subject) *Diagnosis {
+func (e *evidence) blocked(s *subject) *record.Diagnosis {
 	d := &e.Delivery
 	if !s.pending.Has(d.Signal) || !s.blocked.Has(d.Signal) || !e.holdsUp(s) {
 		return nil
@@ -106,11 +97,11 @@ func (e *evidence) blocked(s *subject) *Diagnosis {
 	if e.Repeated && !d.pending {
 		return nil
 	}
-	return &Diagnosis{Cause: SignalBlocked, Why: fmt.Sprintf("%s blocks %s in every thread, and the signal is still pending.", s, e.signal()),
+	return &record.Diagnosis{Cause: result.SignalBlocked, Why: fmt.Sprintf("%s blocks %s in every thread, and the signal is still pending.", s, e.signal()),
 		Fix: "Unblock it in one thread, or take it with sigwait or a signalfd."}
 }
 
-func (e *evidence) pid1(s *subject) *Diagnosis {
+func (e *evidence) pid1(s *subject) *record.Diagnosis {
 	d := &e.Delivery
 	if !e.PID1 || s.PID != e.Target || d.Signal == 0 || !signals.Fatal(d.Signal) || (s.caught | s.blocked).Has(d.Signal) || s.inSigwait() {
 		return nil
@@ -119,21 +110,21 @@ func (e *evidence) pid1(s *subject) *Diagnosis {
 	if !d.Target.Default(d.Signal) && !e.ranNoListener(s, d.io) {
 		return nil
 	}
-	return &Diagnosis{Cause: PID1NoHandler,
+	return &record.Diagnosis{Cause: result.PID1NoHandler,
 		Why: fmt.Sprintf("%s is PID 1 and leaves %s to its default action, which the kernel does not apply to PID 1.", s, e.signal()),
 		Fix: fmt.Sprintf("Handle %s and exit, or run it under an init such as tini (docker run --init).", e.signal())}
 }
 
-func (e *evidence) deadlock(s *subject) *Diagnosis {
+func (e *evidence) deadlock(s *subject) *record.Diagnosis {
 	if s.stacks.deadlock == "" || !e.holdsUp(s) {
 		return nil
 	}
-	return &Diagnosis{Cause: Deadlock, Why: fmt.Sprintf("In %s, %s.", s, s.stacks.deadlock), Fix: s.stacks.fix}
+	return &record.Diagnosis{Cause: result.Deadlock, Why: fmt.Sprintf("In %s, %s.", s, s.stacks.deadlock), Fix: s.stacks.fix}
 }
 
 // openConnection needs a sign that the server is stopping and the connection
 // is what is left: an open one alone is also what a deaf server has.
-func (e *evidence) openConnection(s *subject) *Diagnosis {
+func (e *evidence) openConnection(s *subject) *record.Diagnosis {
 	// A shutdown that spins or sleeps is slow for its own reasons.
 	if e.Delivery.Signal == 0 || !e.Loaded && (s.spinning != nil || s.sleeps() || s.stacks.pastConnections) {
 		return nil
@@ -150,10 +141,10 @@ func (e *evidence) openConnection(s *subject) *Diagnosis {
 		switch {
 		case c.Listening || !e.holdsUp(s) && slices.ContainsFunc(e.subjects, serves):
 		case serves(s) && !accepting && s.in(reads), !serves(s) && slices.Contains(e.Ports, int(c.Local.Port())):
-			return &Diagnosis{Cause: OpenConnection, Fix: fix,
+			return &record.Diagnosis{Cause: result.OpenConnection, Fix: fix,
 				Why: fmt.Sprintf("%s accepts no more connections, but is still waiting on the open one from %s.", s, c.Remote)}
 		case s.runtime == "" && reads(s.mainCall()) && !accepting && e.holdsUp(s):
-			return &Diagnosis{Cause: OpenConnection, Fix: "When stopping, shut the connection down, or give its reads a deadline.",
+			return &record.Diagnosis{Cause: result.OpenConnection, Fix: "When stopping, shut the connection down, or give its reads a deadline.",
 				Why: fmt.Sprintf("%s is still waiting to read from its connection with %s.", s, c.Remote)}
 		}
 	}
@@ -169,7 +160,7 @@ func (s *subject) sleeps() bool {
 	return main.Name == "nanosleep" || main.Name == "select" && main.Arg == 0
 }
 
-func (e *evidence) busyLoop(s *subject) *Diagnosis {
+func (e *evidence) busyLoop(s *subject) *record.Diagnosis {
 	if s.spinning == nil || e.Loaded || !e.holdsUp(s) || s.sleeps() {
 		return nil
 	}
@@ -181,5 +172,5 @@ func (e *evidence) busyLoop(s *subject) *Diagnosis {
 	if s.runtime == nodeJS {
 		fix = "Return to the event loop now and then, since Node runs a signal's listeners only from there."
 	}
-	return &Diagnosis{Cause: BusyLoop, Why: who + " is busy, and runs without ever waiting.", Fix: fix}
+	return &record.Diagnosis{Cause: result.BusyLoop, Why: who + " is busy, and runs without ever waiting.", Fix: fix}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 
+	"sigtest/harness/record"
+	"sigtest/harness/result"
 	"sigtest/harness/signals"
 )
 
@@ -49,7 +51,7 @@ func (e *evidence) waitsForChild(s *subject) bool {
 	})
 }
 
-func (e *evidence) notForwarded(s *subject) *Diagnosis {
+func (e *evidence) notForwarded(s *subject) *record.Diagnosis {
 	d := &e.Delivery
 	if !signals.Fatal(d.Signal) || !e.neverGot(s) || !e.holdsUp(s) {
 		return nil
@@ -82,7 +84,7 @@ func (e *evidence) notForwarded(s *subject) *Diagnosis {
 	case between:
 		why = fmt.Sprintf("%s and %s under it ended on %s, but %s never got it.", d.Target, parent.Process, e.signal(), s)
 	}
-	return &Diagnosis{Cause: NotForwarded, Why: why, Fix: fix}
+	return &record.Diagnosis{Cause: result.NotForwarded, Why: why, Fix: fix}
 }
 
 // neverGot reports whether a process was there before the signal and cannot have been sent it.

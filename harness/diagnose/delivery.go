@@ -145,9 +145,3 @@ func (d *Delivery) Awake() (list []procfs.Thread) {
 	}
 	return list
 }
-
-// AnyAwake reports whether there is such a thread, and reads nothing to find out.
-func (d *Delivery) AnyAwake() bool {
-	awake := func(w witness) bool { return procfs.Thread{Process: w.Process}.Awake() }
-	return awake(witness{Process: d.Target}) || slices.ContainsFunc(d.others, awake)
-}

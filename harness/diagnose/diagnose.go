@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sigtest/harness/procfs"
+	"sigtest/harness/record"
 	"sigtest/harness/signals"
 )
 
@@ -23,12 +24,6 @@ type Scene struct {
 	// Wait lets time pass, and Dump gets a runtime's stacks, which may end it.
 	Wait func(time.Duration)
 	Dump func(pid int, ends bool) string
-}
-
-// Diagnosis is what was found. Cause, Why and Fix are empty without evidence.
-type Diagnosis struct {
-	Cause, Why, Fix string
-	Detail          string
 }
 
 // subject is one process at the deadline.
@@ -72,7 +67,7 @@ const (
 )
 
 // Diagnose records the tree's state, and then asks its runtimes for their stacks.
-func Diagnose(scene Scene) Diagnosis {
+func Diagnose(scene Scene) record.Diagnosis {
 	tree := slices.DeleteFunc(procfs.Tree(scene.Root), procfs.Process.Dead)
 	all, _ := procfs.Sockets()
 	e := evidence{Scene: scene, unlisted: max(len(tree)-maxSubjects, 0)}

@@ -20,20 +20,18 @@ type Hits struct {
 }
 
 func (h *Hits) add(line []byte) {
-	if h.Count++; h.Count == 1 {
+	h.Count++
+	if h.Count == 1 {
 		h.First = string(line[:min(len(line), maxSample)])
 	}
 }
 
 // Expect checks lines against rules.
 type Expect struct {
-	rules Rules
-	// Done is how many groups have matched in full.
-	Done int
-	// Never and Once have the hits of each rule, and Extra the lines that
-	// Exact forbids.
-	Never, Once []Hits
-	Extra       Hits
+	rules       Rules
+	done        int
+	never, once []Hits
+	extra       Hits
 
 	// An item may fit several lines, so the current group is a bipartite
 	// matching: holder[i] lists the items that fit the line that holds item i.
@@ -42,11 +40,24 @@ type Expect struct {
 
 // NewExpect starts checking an output.
 func NewExpect(rules Rules) *Expect {
-	return &Expect{rules: rules, Never: make([]Hits, len(rules.Never)), Once: make([]Hits, len(rules.Once))}
+	return &Expect{rules: rules, never: make([]Hits, len(rules.Never)), once: make([]Hits, len(rules.Once))}
 }
 
-// Missing lists the items of the first unfinished group that have no line.
-func (e *Expect) Missing() []int {
+// Tally is how far an output has met its rules.
+type Tally struct {
+	// Done is how many groups have matched in full, and Missing lists the items
+	// of the next that have no line.
+	Done    int
+	Missing []int
+	// Never and Once have the hits of each rule, and Extra the lines that Exact forbids.
+	Never, Once []Hits
+	Extra       Hits
+}
+
+// Tally gives the state so far.
+func (e *Expect) Tally() Tally { return Tally{e.done, e.missing(), e.never, e.once, e.extra} }
+
+func (e *Expect) missing() []int {
 	var missing []int
 	for i := range e.group() {
 		if len(e.holder) == 0 || e.holder[i] == nil {
@@ -56,28 +67,23 @@ func (e *Expect) Missing() []int {
 	return missing
 }
 
-// Awaiting reports whether a line that the rules ask for has yet to come.
-func (e *Expect) Awaiting() bool {
-	return e.group() != nil || slices.ContainsFunc(e.Once, func(h Hits) bool { return h.Count == 0 })
-}
-
 func (e *Expect) group() []*Pattern {
-	if e.Done == len(e.rules.Groups) {
+	if e.done == len(e.rules.Groups) {
 		return nil
 	}
-	return e.rules.Groups[e.Done]
+	return e.rules.Groups[e.done]
 }
 
 // block takes whole lines.
 func (e *Expect) block(block []byte) {
-	count(e.rules.Never, e.Never, block)
-	count(e.rules.Once, e.Once, block)
+	count(e.rules.Never, e.never, block)
+	count(e.rules.Once, e.once, block)
 	for len(block) > 0 && (e.rules.Exact || e.group() != nil) {
 		var line []byte
 		if group := e.group(); len(group) == 1 && !e.rules.Exact {
 			var found bool
 			if _, block, found = group[0].find(block); found {
-				e.Done++
+				e.done++
 			}
 			continue
 		}
@@ -97,7 +103,7 @@ func count(patterns []*Pattern, hits []Hits, block []byte) {
 // scans starts a scan for each pattern that a long line could still serve.
 func (e *Expect) scans() map[*Pattern]*scan {
 	scans := map[*Pattern]*scan{}
-	for _, p := range slices.Concat(e.rules.Never, e.rules.Once, slices.Concat(e.rules.Groups[e.Done:]...)) {
+	for _, p := range slices.Concat(e.rules.Never, e.rules.Once, slices.Concat(e.rules.Groups[e.done:]...)) {
 		scans[p] = newScan(p)
 	}
 	return scans
@@ -113,8 +119,8 @@ func (e *Expect) long(start []byte, scans map[*Pattern]*scan) {
 			}
 		}
 	}
-	tally(e.rules.Never, e.Never)
-	tally(e.rules.Once, e.Once)
+	tally(e.rules.Never, e.never)
+	tally(e.rules.Once, e.once)
 	e.place(start, matches)
 }
 
@@ -135,11 +141,11 @@ func (e *Expect) place(line []byte, matches func(*Pattern) bool) {
 	}
 	switch {
 	case len(fits) > 0 && e.seat(fits, make([]bool, len(group))):
-		if len(e.Missing()) == 0 {
-			e.Done, e.holder = e.Done+1, nil
+		if len(e.missing()) == 0 {
+			e.done, e.holder = e.done+1, nil
 		}
 	case e.rules.Exact:
-		e.Extra.add(line)
+		e.extra.add(line)
 	}
 }
 

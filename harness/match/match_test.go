@@ -120,8 +120,9 @@ func (q question) streamed(pieces []string) answer {
 		source.Write(cleaner.Clean([]byte(piece)))
 	}
 	source.Close()
-	a := answer{Ordered: expect.Missing() == nil && expect.Extra.Count == 0, Waited: waits.Matched()}
-	for _, hits := range expect.Once {
+	seen := expect.Tally()
+	a := answer{Ordered: seen.Missing == nil && seen.Extra.Count == 0, Waited: waits.Matched()}
+	for _, hits := range seen.Once {
 		a.Counts = append(a.Counts, hits.Count)
 	}
 	return a

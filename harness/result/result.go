@@ -23,16 +23,17 @@ const (
 
 // Case is the outcome of one case, over all its repeats.
 type Case struct {
-	Name     string
-	File     string // as the user named it; empty for a case of `check`
-	Line     int
-	Status   Status
-	Duration time.Duration
-	Exit     *Exit // nil where the target did not end by itself
-	Findings []Finding
-	Events   []Event  // in time order, bounded in number and size
-	Reason   string   // why it was skipped
-	Notes    []string // what a reader should know that is not a fault
+	Name       string
+	File       string // as the user named it; empty for a case of `check`
+	Line       int
+	Status     Status
+	Duration   time.Duration
+	Exit       *Exit // nil where the target did not end by itself
+	Findings   []Finding
+	Events     []Event // in time order, bounded in number and size
+	Reason     string  // why it was skipped
+	ReasonCode Code
+	Notes      []string // what a reader should know that is not a fault
 	// Runs counts the repeats that gave a verdict or an error, and Failed those
 	// that did not pass. The other fields then describe the first that did not.
 	Runs, Failed int
@@ -70,10 +71,11 @@ const (
 // Finding is one thing that went wrong.
 type Finding struct {
 	Kind    Kind
+	Code    Code
 	Line    int    // in the spec
 	Source  string // that line as written; may be empty
 	Message string // one line: expected against seen
-	Cause   string // a fixed name such as signal-ignored; empty without evidence
+	Cause   Cause  // empty without evidence
 	Why     string // the cause in one sentence
 	Hint    string // the fix in one sentence
 	Detail  string // many lines: process tree, stacks, a helper's output

@@ -13,33 +13,87 @@ import (
 
 const maxPort = 65535
 
-var port = refine(word, func(d *decoder, n *yaml.Node, t Text) Port {
-	return Port{Number: d.integer(n, t, 1, maxPort), Shown: t.Shown, Fixed: !t.dynamic}
-}).describedAs(integer(1, maxPort).schema)
+// Port is a TCP port that a step names.
+type Port struct {
+	// Fixed is its number, or zero for the free port that the case is given.
+	Fixed int
+	Host  string // empty for any
 
-func address(schemes ...string) value[URL] {
-	return refine(text, func(d *decoder, n *yaml.Node, t Text) URL {
-		if strings.HasPrefix(t.Value, "/") {
-			own, _ := d.variable(n, "PORT")
-			t.Value = "http://127.0.0.1:" + own.Value + t.Value
-		}
-		u, err := url.Parse(t.Value)
-		if err != nil || !slices.Contains(schemes, u.Scheme) || u.Hostname() == "" {
-			d.fail(n, "write a path such as /health, or "+strings.Join(schemes, "://HOST:PORT or ")+"://HOST:PORT",
-				"%q is not a URL that this step can use", clip(t.Shown))
-			return URL{}
-		}
-		digits := PortOf(u)
-		number, err := strconv.Atoi(digits)
-		if err != nil || number < 1 || number > maxPort {
-			d.fail(n, "write HOST:PORT, with a port from 1 to 65535", "%q has no usable port", clip(t.Shown))
-		}
-		shown := digits
-		if u.Port() != "" && !strings.Contains(t.Shown, digits) && number != d.runtime.Port {
-			shown = "of " + t.Shown // it came from the environment
-		}
-		fixed := number != d.runtime.Port
-		return URL{u, t.Shown, Port{number, shown, fixed, u.Hostname()}, isLocal(u.Hostname())}
+	shown string // set where the number came from the environment
+}
+
+// Number gives the port's number.
+func (p Port) Number(rt Runtime) int { return cmp.Or(p.Fixed, rt.Port) }
+
+// Shown gives the port for reports.
+func (p Port) Shown(rt Runtime) string { return cmp.Or(p.shown, p.Text().Shown(rt)) }
+
+// Text gives the port as a spec writes it.
+func (p Port) Text() Text {
+	if p.Fixed == 0 {
+		return PortVariable()
+	}
+	return Literal(strconv.Itoa(p.Fixed))
+}
+
+// PortValue reads a port.
+var PortValue = refine(TextValue, func(d *decoder, n *yaml.Node, t Text) Port {
+	if t.parts != nil && strings.TrimSpace(t.value) == strconv.Itoa(standIn.Port) {
+		return Port{}
+	}
+	return Port{Fixed: Integer(1, maxPort).read(d, n), shown: clip(t.shown)}
+}).describedAs(Integer(1, maxPort).schema)
+
+// URL is where a step connects.
+type URL struct {
+	Text  Text
+	Port  Port
+	Local bool // on this machine
+}
+
+// NewURL checks a URL or a bare path, which goes to the case's own port. Its error is a *Fault.
+func NewURL(t Text, schemes []string) (URL, error) { return newURL(t, schemes, PortVariable()) }
+
+func newURL(t Text, schemes []string, ownPort Text) (URL, error) {
+	if strings.HasPrefix(t.value, "/") {
+		t = Join(unshown(Join(Literal("http://127.0.0.1:"), ownPort)), t)
+	}
+	u, err := url.Parse(t.value)
+	if err != nil || !slices.Contains(schemes, u.Scheme) || u.Hostname() == "" {
+		return URL{}, Faultf("write a path such as /health, or "+strings.Join(schemes, "://HOST:PORT or ")+"://HOST:PORT",
+			"%q is not a URL that this step can use", clip(t.shown))
+	}
+	digits := PortOf(u)
+	number, err := strconv.Atoi(digits)
+	if err != nil || number < 1 || number > maxPort {
+		return URL{}, Faultf("write HOST:PORT, with a port from 1 to 65535", "%q has no usable port", clip(t.shown))
+	}
+	port := Port{Fixed: number, Host: u.Hostname()}
+	if number == standIn.Port && t.parts != nil {
+		port.Fixed = 0
+	} else if u.Port() != "" && !strings.Contains(t.shown, digits) {
+		port.shown = "of " + t.shown
+	}
+	return URL{t, port, isLocal(u.Hostname())}, nil
+}
+
+// unshown makes a text that reports leave out.
+func unshown(t Text) Text {
+	var b builder
+	for _, p := range t.pieces() {
+		p.shown = ""
+		b.addPart(p)
+	}
+	return b.text(t.Line)
+}
+
+// URLValue reads a URL with one of the schemes, or a bare path.
+func URLValue(schemes []string) Value[URL] {
+	return refine(TextValue, func(d *decoder, n *yaml.Node, t Text) URL {
+		ownPort, _ := d.variable(n, "PORT") // The case may have set it.
+		u, err := newURL(t, schemes, ownPort)
+		d.report(n, err)
+		return u
 	})
 }
 
@@ -53,19 +107,18 @@ func isLocal(host string) bool {
 	return strings.EqualFold(host, "localhost") || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
 }
 
-var httpURL = address("http", "https")
-
-// token is an HTTP method or header name.
-var token = refine(text, func(d *decoder, n *yaml.Node, t Text) Text {
-	if strings.ContainsFunc(t.Value, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) }) {
-		d.fail(n, "use letters, digits and hyphens", "%q cannot be an HTTP method or header name", clip(t.Shown))
+// TokenValue reads an HTTP method or header name.
+var TokenValue = refine(TextValue, func(d *decoder, n *yaml.Node, t Text) Text {
+	if strings.ContainsFunc(t.value, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) }) {
+		d.fail(n, "use letters, digits and hyphens", "%q cannot be an HTTP method or header name", clip(t.shown))
 	}
 	return t
 })
 
-var headerValue = refine(anyText, func(d *decoder, n *yaml.Node, t Text) Text {
-	if strings.ContainsAny(t.Value, "\r\n\x00") {
+// HeadersValue reads the headers of a request.
+var HeadersValue = mapOf("headers", TokenValue, refine(AnyTextValue, func(d *decoder, n *yaml.Node, t Text) Text {
+	if strings.ContainsAny(t.value, "\r\n\x00") {
 		d.fail(n, "keep it on one line", "a header's value cannot hold a line break or NUL")
 	}
 	return t
-})
+}))

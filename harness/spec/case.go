@@ -1,32 +1,19 @@
-// Package spec reads YAML specs and gives checked cases. The tables of keys
-// drive the parser, its hints and the JSON Schema alike.
+// Package spec reads YAML specs and gives checked cases, which are plain typed
+// data from then on. The tables of keys drive the parser, its hints and the
+// JSON Schema alike. The steps are not known here: package steps brings them.
 package spec
 
 import (
-	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"syscall"
 	"time"
 
 	"sigtest/harness/match"
 	"sigtest/harness/signals"
+	"sigtest/harness/timing"
 )
-
-// Defaults of a case.
-const (
-	DefaultTimeout = 30 * time.Second
-	DefaultWithin  = 10 * time.Second
-)
-
-// Text is a value from a spec, with its variables replaced.
-type Text struct {
-	Value string
-	// Shown is for reports: it keeps $NAME where the value came from the
-	// inherited environment, which may hold secrets.
-	Shown string
-	Line  int
-
-	dynamic bool // depends on PORT, TMP or PID
-}
 
 // Case is one case of a spec, after defaults and matrix.
 type Case struct {
@@ -34,13 +21,13 @@ type Case struct {
 	File            *File
 	Line            int
 	Run             Command
-	Dir             Text // absolute
+	Dir             Text
 	Env             []Variable
 	Files           []Entry[Text]
 	Setup, Teardown []Command
 	TTY, PID1       bool
 	Ignore          signals.Set
-	Timeout         time.Duration
+	Timeout         timing.Stretched
 	Locks           []string
 	Sweep           int
 	Tags            []string
@@ -48,16 +35,34 @@ type Case struct {
 	Needs           []Text
 	Steps           []Step
 	Expect          Expect
-	// Secrets are the inherited variables that the case read.
-	Secrets []Variable
+	// Secrets are the inherited values that the spec has put into the case.
+	// HelperSecrets adds those that it only names, which a helper may print.
+	Secrets, HelperSecrets Secrets
+}
 
-	recipe *recipe // kept only if Bind has something to fill in
+// DefaultCase gives a case in which no key is set.
+func DefaultCase() Case {
+	return Case{TTY: true, Timeout: timing.StepTimeout, Expect: Expect{Within: Limit{Length: timing.Within}}}
+}
+
+// Folder gives the case's working folder as an absolute path.
+func (c *Case) Folder(rt Runtime) string { return c.fromSpec(c.Dir.Value(rt)) }
+
+// FolderShown gives that folder for reports.
+func (c *Case) FolderShown(rt Runtime) string { return c.fromSpec(c.Dir.Shown(rt)) }
+
+func (c *Case) fromSpec(dir string) string {
+	if filepath.IsAbs(c.Dir.value) {
+		return dir
+	}
+	return filepath.Join(c.File.Dir, dir)
 }
 
 // Variable is an entry of the environment.
 type Variable struct {
-	Name, Value string
-	Unset       bool
+	Name  string
+	Value Text
+	Unset bool
 }
 
 // Entry is one pair of a map whose keys the user chooses.
@@ -66,50 +71,34 @@ type Entry[V any] struct {
 	Value V
 }
 
-// Command is a program and its arguments.
-type Command struct {
-	Args    []string
-	Program string // Args[0], for reports
-	Shown   string
-	Line    int
-}
-
-// Matcher is a pattern for a line of output.
-type Matcher struct {
-	*match.Pattern
-	Shown string
-	Line  int
-}
-
-// URL is where a step connects.
-type URL struct {
-	*url.URL
-	Shown string
-	Port  Port
-	Local bool // on this machine
-}
-
-// Port is a TCP port that a step names.
-type Port struct {
-	Number int
-	Shown  string
-	Fixed  bool   // not the free port that the case was given
-	Host   string // empty for any
-}
-
 // Expect is how a case must end.
 type Expect struct {
-	Exit            []Exit
-	Within, Hang    Duration
-	Output          [][]Matcher // groups in order; within a group, any order
-	Exact           bool
-	ExactLine       int
-	Never, Once     []Matcher
-	Files           []Entry[FileState]
-	AllowLeaks      bool
-	AllowDirty      bool
-	AllowBadAnswers bool
+	Exit        []Exit
+	Within      Limit
+	Hang        Duration
+	Output      Sequence
+	Exact       bool
+	ExactLine   int
+	Never, Once []Matcher
+	Files       []Entry[FileState]
+	Allow       Allowances
 }
+
+// Allowance names a check that is on unless a case turns it off.
+type Allowance string
+
+// The allowances.
+const (
+	AllowLeaks         Allowance = "leaks"
+	AllowDirtyTerminal Allowance = "dirty-terminal"
+	AllowBadAnswers    Allowance = "bad-answers"
+)
+
+// Allowances are those of one case.
+type Allowances []Allowance
+
+// Has reports whether the case has the allowance.
+func (list Allowances) Has(a Allowance) bool { return slices.Contains(list, a) }
 
 // Duration is a length of time and the line that set it.
 type Duration struct {
@@ -117,31 +106,56 @@ type Duration struct {
 	Line int
 }
 
+// Limit is a time that --timeout-scale stretches, and the line that set it.
+type Limit struct {
+	Length timing.Stretched
+	Line   int
+}
+
 // Exit is one allowed end: an exit code, death by a signal, or either.
 type Exit struct {
 	Code   int            // -1 for none
 	Signal syscall.Signal // 0 for none
-	Line   int
+	// Class, if set, stands in for both.
+	Class ExitClass
+	Line  int
+}
+
+// ExitClass is a set of ends that no list of codes would describe well.
+type ExitClass int
+
+// NoCrash is any end but a crash.
+const NoCrash ExitClass = iota + 1
+
+// Status gives the end for which a shell's $? is the code.
+func Status(code int) Exit {
+	exit := Exit{Code: code}
+	if sig, ok := signals.Parse(strconv.Itoa(code - 128)); ok {
+		exit.Signal = sig
+	}
+	return exit
 }
 
 // FileState is what must hold for a path at the end.
 type FileState struct {
-	State    string // exists, absent or removed
+	State    Presence
 	Contains Text
 }
 
-// Rules gives the expectations on output in the matcher's terms.
-func (e *Expect) Rules() match.Rules {
-	patterns := func(matchers []Matcher) []*match.Pattern {
-		list := make([]*match.Pattern, len(matchers))
-		for i, m := range matchers {
-			list[i] = m.Pattern
-		}
-		return list
-	}
-	rules := match.Rules{Exact: e.Exact, Never: patterns(e.Never), Once: patterns(e.Once)}
-	for _, group := range e.Output {
-		rules.Groups = append(rules.Groups, patterns(group))
-	}
-	return rules
+// Presence says whether a file must be there.
+type Presence string
+
+// The values of Presence.
+const (
+	Exists  Presence = "exists"
+	Absent  Presence = "absent"
+	Removed Presence = "removed"
+)
+
+// Rules gives the expectations on output in the terms of package match.
+func (e *Expect) Rules(rt Runtime) match.Rules {
+	return match.Rules{Groups: e.Output.Patterns(rt), Exact: e.Exact, Never: patterns(e.Never, rt), Once: patterns(e.Once, rt)}
 }
+
+// ForbidsOutput reports whether a line that has yet to come could fail the case.
+func (e *Expect) ForbidsOutput() bool { return e.Exact || e.Never != nil || e.Once != nil }

@@ -3,12 +3,7 @@ package spec
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"syscall"
 )
-
-// maxTypedLine is where a terminal silently cuts a line of input.
-const maxTypedLine = 4095
 
 // check finds the faults that lie between a case's keys. sound says whether
 // every key was read without fault.
@@ -29,7 +24,7 @@ func (d *decoder) check(c *Case, o *outline, sound bool) {
 	}
 	stimuli := d.checkSteps(c)
 	for _, f := range c.Expect.Files {
-		if f.Value.State == "removed" && stimuli == 0 {
+		if f.Value.State == Removed && stimuli == 0 {
 			d.failAt(f.Key.Line, "add a stimulus, or write absent", "removed means there at the first stimulus, and the case has none")
 		}
 	}
@@ -41,80 +36,59 @@ func (d *decoder) check(c *Case, o *outline, sound bool) {
 			d.fail(sweep, "give the sweep a case of its own", "sweep excludes pid1 and hang")
 		}
 	}
-	for _, s := range c.Steps {
-		if port, local := s.Port(); local && port.Fixed {
-			c.Locks = append(c.Locks, fmt.Sprint("port ", port.Number))
-		}
-	}
-	slices.Sort(c.Locks)
-	c.Locks = slices.Compact(c.Locks)
-}
-
-// streams is what one run of the target still has.
-type streams struct {
-	ready, stopped, hungUp, stdinClosed, stdoutClosed bool
-	typed                                             int // bytes of the unfinished line
 }
 
 // checkSteps refuses steps that cannot work or would test nothing, and counts the stimuli.
 func (d *decoder) checkSteps(c *Case) (stimuli int) {
-	var run streams
+	course, ready := Course{TTY: c.TTY}, false
 	for _, s := range c.Steps {
-		if s.IsStimulus() {
-			if stimuli++; !run.ready {
-				d.failAt(s.Line, "put a step before it such as `wait: TEXT`, `wait: {port: $PORT}` or `wait: {blocked: any}`",
-					"the stimulus would race the target's start: no wait, alive or traffic comes before it")
-			}
+		traits := s.Action.Traits()
+		if traits.Role == Stimulus {
+			stimuli++
 		}
-		run.ready = run.ready || s.Action.role() != other
-		terminal, input := false, false
-		switch a := s.Action.(type) {
-		case Restart:
-			run = streams{}
-		case WaitTerminal:
-			terminal = true
-			if a.State == "resumed" && !run.stopped {
-				d.failAt(s.Line, "put `key: ctrl-z` or `signal: TSTP` before it", "resumed compares with the moment of a stop, and there is none")
-			}
-		case Hangup:
-			terminal = true
-		case Signal:
-			run.stopped = run.stopped || a.Signal == syscall.SIGTSTP || a.Signal == syscall.SIGSTOP
-		case Key:
-			terminal, input, run.typed = true, true, 0
-			run.stopped = run.stopped || a.Byte == 'Z'-'@'
-		case Type:
-			input = true
-			d.checkTyped(c, &s, a.Text, &run)
-		case Close:
-			input = !a.Stdout
-			if a.Stdout && run.stdoutClosed {
-				d.failAt(s.Line, "remove the step", "stdout is already closed")
-			}
+		if traits.Role == Stimulus && !ready {
+			d.failAt(s.Line, "put a step before it such as `wait: TEXT`, `wait: {port: $PORT}` or `wait: {blocked: any}`",
+				"the stimulus would race the target's start: no wait, alive or traffic comes before it")
 		}
-		switch {
-		case terminal && !c.TTY:
-			d.failAt(s.Line, "remove `tty: false`, or send a signal instead", "the step needs a terminal, and the case has none")
-		case (terminal || input) && run.hungUp:
-			d.failAt(s.Line, "move the step before hangup", "the terminal is gone after hangup")
-		case input && run.stdinClosed && !c.TTY:
-			d.failAt(s.Line, "move the step before `close: stdin`", "stdin is already closed")
+		ready = ready || traits.Role != Plain
+		d.reportAt(s.Line, course.admits(traits))
+		if follower, ok := s.Action.(Follower); ok {
+			d.reportAt(s.Line, follower.Follow(&course))
 		}
-		run.hungUp = run.hungUp || s.Action == Action(Hangup{})
-		run.stdinClosed = run.stdinClosed || s.Action == Action(Close{})
-		run.stdoutClosed = run.stdoutClosed || s.Action == Action(Close{Stdout: true})
+		if traits.Restarts {
+			course, ready = Course{TTY: c.TTY}, false
+		}
 	}
 	return stimuli
 }
 
-func (d *decoder) checkTyped(c *Case, s *Step, text string, run *streams) {
-	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
-		if run.typed += len(strings.TrimSuffix(line, "\n")); c.TTY && run.typed > maxTypedLine {
-			d.failAt(s.Line, "type shorter lines, or set `tty: false`", "a terminal cuts a typed line at 4095 bytes")
-			return
+func (c *Course) admits(t Traits) error {
+	switch {
+	case t.NeedsTerminal && !c.TTY:
+		return Faultf("remove `tty: false`, or send a signal instead", "the step needs a terminal, and the case has none")
+	case (t.NeedsTerminal || t.NeedsInput) && c.HungUp:
+		return Faultf("move the step before hangup", "the terminal is gone after hangup")
+	case t.NeedsInput && c.StdinClosed && !c.TTY:
+		return Faultf("move the step before `close: stdin`", "stdin is already closed")
+	}
+	return nil
+}
+
+func (c *Case) hasHelpers() bool {
+	runsHelper := func(s Step) bool { return s.Action != nil && s.Action.Traits().RunsHelper }
+	return c.Setup != nil || c.Teardown != nil || slices.ContainsFunc(c.Steps, runsHelper)
+}
+
+// lockPorts keeps apart the cases whose steps name the same port.
+func (c *Case) lockPorts() {
+	for _, s := range c.Steps {
+		if s.Action == nil {
+			continue
 		}
-		if strings.HasSuffix(line, "\n") {
-			run.typed = 0
+		if port := s.Action.Traits().Port; port != nil && port.Fixed != 0 {
+			c.Locks = append(c.Locks, fmt.Sprint("port ", port.Fixed))
 		}
 	}
+	slices.Sort(c.Locks)
+	c.Locks = slices.Compact(c.Locks)
 }

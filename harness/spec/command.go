@@ -8,7 +8,56 @@ import (
 
 const useShell = "no shell runs the command, because it would take the signal; write sh -c '...' if you want one, or quote the text"
 
-var command = value[Command]{
+// Command is a program and its arguments.
+type Command struct {
+	Words []Text
+	Line  int
+}
+
+// Args gives the words, of which the first is the program.
+func (c Command) Args(rt Runtime) []string {
+	args := make([]string, len(c.Words))
+	for i, w := range c.Words {
+		args[i] = w.Value(rt)
+	}
+	return args
+}
+
+// Program gives the first word for reports.
+func (c Command) Program(rt Runtime) string { return c.Words[0].Shown(rt) }
+
+// Shown gives the whole command for reports.
+func (c Command) Shown(rt Runtime) string {
+	shown := make([]string, len(c.Words))
+	for i, w := range c.Words {
+		shown[i] = w.Shown(rt)
+		if shown[i] == "" || strings.ContainsAny(shown[i], " \t\n'\"|&;<>()") {
+			shown[i] = ShellQuote(shown[i])
+		}
+	}
+	return clip(strings.Join(shown, " "))
+}
+
+// Helper is a command that must exit 0, and what it must print.
+type Helper struct {
+	Command Command
+	Output  Sequence
+}
+
+var helperForm = (&Table[Helper]{What: "exec", OneOf: 1, OrText: true, Keys: []Key[Helper]{
+	Field("run", "The command, written like a case's run.", CommandValue, func(h *Helper, v Command) { h.Command = v }),
+	Field("output", "Items that match lines of its output in this order.", SequenceValue, func(h *Helper, v [][]Matcher) { h.Output = v }),
+}}).OrShort()
+
+// HelperValue reads a Helper, in which $PID is the target.
+var HelperValue = Value[Helper]{func(d *decoder, n *yaml.Node) Helper {
+	d.inExec = true
+	defer func() { d.inExec = false }()
+	return helperForm.read(d, n)
+}, helperForm.schema}
+
+// CommandValue reads a list of words, or a string that is split by shell quoting.
+var CommandValue = Value[Command]{
 	func(d *decoder, n *yaml.Node) Command {
 		before := d.faults
 		var words []Text
@@ -19,22 +68,16 @@ var command = value[Command]{
 		} else if raw, ok := d.scalar(n); ok {
 			words = d.split(n, raw)
 		}
-		if len(words) == 0 || words[0].Value == "" {
+		if len(words) == 0 || words[0].value == "" {
 			if d.faults == before {
 				d.fail(n, "name a program and its arguments", "the command is empty")
 			}
 			return Command{}
 		}
-		c := Command{Program: words[0].Shown, Line: n.Line}
-		shown := make([]string, len(words))
-		for i, w := range words {
-			c.Args, shown[i] = append(c.Args, withoutNUL(d, n, w).Value), w.Shown
-			if w.Shown == "" || strings.ContainsAny(w.Shown, " \t\n'\"|&;<>()") {
-				shown[i] = ShellQuote(w.Shown)
-			}
+		for _, w := range words {
+			withoutNUL(d, n, w)
 		}
-		c.Shown = clip(strings.Join(shown, " "))
-		return c
+		return Command{words, n.Line}
 	},
 	func() *Schema {
 		return &Schema{AnyOf: []*Schema{someScalar(), {Type: "array", Items: anyScalar(), MinItems: 1}}}
@@ -75,10 +118,11 @@ func (d *decoder) split(n *yaml.Node, raw string) []Text {
 		}
 		var b builder
 		var ok bool
-		if raw, ok = d.shellWord(n, raw, &b); !ok {
+		raw, ok = d.shellWord(n, raw, &b)
+		if !ok {
 			return nil
 		}
-		words = append(words, b.text(n))
+		words = append(words, b.text(n.Line))
 	}
 	return words
 }
@@ -95,7 +139,8 @@ func (d *decoder) shellWord(n *yaml.Node, raw string, b *builder) (rest string, 
 		case c == '$':
 			size = d.reference(n, raw, inText, 0, b)
 		case c == '\\' && len(raw) > 1 && (!quoted || strings.IndexByte("$`\"\\\n", raw[1]) >= 0):
-			if size = 2; raw[1] != '\n' {
+			size = 2
+			if raw[1] != '\n' {
 				b.literal(raw[1:2])
 			}
 		case quoted:

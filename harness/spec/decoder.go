@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,8 @@ import (
 // decoder reads the nodes of one file and gathers its errors. It works on
 // nodes because yaml.v3's own decoding changes scalars and hides mistakes.
 type decoder struct {
-	file *File
+	grammar *Grammar
+	file    *File
 	scope
 	errors Errors
 	faults int // counts repeats too, so a reader can tell that its part failed
@@ -39,6 +41,20 @@ func (d *decoder) failOnce(n *yaml.Node, topic, fix, message string) {
 	}
 	d.said[complaint{n, topic}] = true
 	d.errors = append(d.errors, d.file.errorAt(n.Line, n.Column, message, fix))
+}
+
+// report is fail for an error that is nil or a *Fault.
+func (d *decoder) report(n *yaml.Node, err error) {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		d.failOnce(n, fault.Fix, fault.Fix, fault.Message)
+	}
+}
+
+// reportAt is failAt for such an error.
+func (d *decoder) reportAt(line int, err error) {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		d.failAt(line, fault.Fix, fault.Message)
+	}
 }
 
 // failAt is fail for a fault that is found after the nodes have been read.

@@ -34,12 +34,28 @@ func (list Errors) Error() string {
 	return strings.Join(lines, "\n")
 }
 
+// Fault is what is wrong with a value, before it has a place in a file.
+type Fault struct{ Message, Fix string }
+
+// Faultf makes a *Fault.
+func Faultf(fix, format string, args ...any) error { return &Fault{fmt.Sprintf(format, args...), fix} }
+
+func (f *Fault) Error() string { return f.Message + "; " + f.Fix }
+
 // Suggest names the choice nearest to a wrong word, or else lists them all.
-func Suggest(word string, choices []string) string {
-	if best := nearest(word, choices); best != "" {
+func Suggest[S ~string](word string, choices []S) string {
+	names := namesOf(choices)
+	if best := nearest(word, names); best != "" {
 		return fmt.Sprintf("did you mean %q?", best)
 	}
-	return "use one of: " + strings.Join(choices, ", ")
+	return "use one of: " + strings.Join(names, ", ")
+}
+
+func namesOf[S ~string](choices []S) (names []string) {
+	for _, choice := range choices {
+		names = append(names, string(choice))
+	}
+	return names
 }
 
 func nearest(word string, choices []string) string {

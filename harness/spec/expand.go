@@ -15,26 +15,11 @@ const (
 	inRegex
 )
 
+// partSize is what each variable of the Runtime adds to a value's size in memory.
+const partSize = 64
+
 // maxNesting limits defaults within defaults.
 const maxNesting = 16
-
-// builder makes the two forms of a Text side by side.
-type builder struct {
-	value, shown strings.Builder
-	dynamic      bool
-}
-
-func (b *builder) literal(s string) { b.add(Text{Value: s, Shown: s}) }
-
-func (b *builder) add(t Text) {
-	b.value.WriteString(t.Value)
-	b.shown.WriteString(t.Shown)
-	b.dynamic = b.dynamic || t.dynamic
-}
-
-func (b *builder) text(n *yaml.Node) Text {
-	return Text{b.value.String(), b.shown.String(), n.Line, b.dynamic}
-}
 
 // text reads a scalar and replaces its variables.
 func (d *decoder) text(n *yaml.Node, in context) Text {
@@ -44,7 +29,7 @@ func (d *decoder) text(n *yaml.Node, in context) Text {
 
 func (d *decoder) expand(n *yaml.Node, raw string, in context, depth int) Text {
 	if !strings.Contains(raw, "$") {
-		return Text{Value: raw, Shown: raw, Line: n.Line}
+		return Text{value: raw, shown: raw, Line: n.Line}
 	}
 	var b builder
 	for raw != "" {
@@ -59,14 +44,15 @@ func (d *decoder) expand(n *yaml.Node, raw string, in context, depth int) Text {
 			size = 2
 			b.literal("$")
 		default:
-			if size = strings.IndexAny(raw[1:], `$\`) + 1; size == 0 {
+			size = strings.IndexAny(raw[1:], `$\`) + 1
+			if size == 0 {
 				size = len(raw)
 			}
 			b.literal(raw[:size])
 		}
 		raw = raw[size:]
 	}
-	return b.text(n)
+	return b.text(n.Line)
 }
 
 // reference takes the $ at the start of raw and returns how many bytes it used.
@@ -91,14 +77,15 @@ func (d *decoder) reference(n *yaml.Node, raw string, in context, depth int, b *
 			d.fail(n, "close it with }, and nest defaults less deeply", "the default of $%s does not end", clip(name))
 			return len(raw)
 		}
-		if !set || t.Value == "" {
+		if !set || t.value == "" {
 			t = d.expand(n, rest[2:end], inText, depth+1)
 		}
 		rest = rest[end:]
 	case !set:
 		d.unsetVariable(n, name)
 	}
-	if d.spent += len(t.Value) + len(t.Shown) + 1; d.spent > 2*maxFileSize {
+	d.spent += len(t.value) + len(t.shown) + 1 + partSize*len(t.parts)
+	if d.spent > 2*maxFileSize {
 		d.fail(n, "use fewer or shorter variables", "variables make the case larger than %d MiB", maxFileSize>>20)
 		return len(raw)
 	}
@@ -106,7 +93,7 @@ func (d *decoder) reference(n *yaml.Node, raw string, in context, depth int, b *
 		rest = rest[1:]
 	}
 	if in == inRegex {
-		t.Value = regexLiteral(t.Value, b.value.String(), rest)
+		t = regexLiteral(t, b.text(0).value, rest)
 	}
 	b.add(t)
 	return len(raw) - len(rest)
@@ -114,16 +101,25 @@ func (d *decoder) reference(n *yaml.Node, raw string, in context, depth int, b *
 
 // regexLiteral makes a value mean itself between two parts of a regex: no range
 // within a class, and one unit before a repetition.
-func regexLiteral(value, before, after string) string {
-	quoted := strings.ReplaceAll(regexp.QuoteMeta(value), "-", `\-`)
-	if after == "" || !strings.Contains("*+?{", after[:1]) {
-		return quoted
+func regexLiteral(t Text, before, after string) Text {
+	open := strings.LastIndexByte(before, '[')
+	inClass := open > strings.LastIndexByte(before, ']') && !strings.HasSuffix(before[:open], `\`)
+	repeated := after != "" && strings.Contains("*+?{", after[:1]) && !inClass
+	var b builder
+	if repeated {
+		b.addPart(part{value: "(?:"})
 	}
-	if open := strings.LastIndexByte(before, '['); open > strings.LastIndexByte(before, ']') && !strings.HasSuffix(before[:open], `\`) {
-		return quoted
+	for _, p := range t.pieces() {
+		p.value, p.inRegex = quoteRegex(p.value), true
+		b.addPart(p)
 	}
-	return "(?:" + quoted + ")"
+	if repeated {
+		b.addPart(part{value: ")"})
+	}
+	return b.text(t.Line)
 }
+
+func quoteRegex(text string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), "-", `\-`) }
 
 func identifier(s string) string {
 	for i := range len(s) {
@@ -143,7 +139,8 @@ func closingBrace(s string) int {
 		case '{':
 			open++
 		case '}':
-			if open--; open < 0 {
+			open--
+			if open < 0 {
 				return i
 			}
 		}

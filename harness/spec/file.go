@@ -31,6 +31,9 @@ type File struct {
 
 // Source returns a line of the file as written.
 func (f *File) Source(line int) string {
+	if f.lines == nil { // The cases of `check` have no text.
+		return ""
+	}
 	if lines := f.lines(); line >= 1 && line <= len(lines) {
 		text := bytes.TrimRight(lines[line-1], "\r\n")
 		return clip(string(text[:min(len(text), clipAt+1)])) // generated JSON is one long line
@@ -47,8 +50,8 @@ func (f *File) errorAt(line, column int, message, fix string) *Error {
 }
 
 // Parse reads one spec, whose relative paths start at dir. Its error is an Errors.
-func Parse(path, dir string, data []byte) ([]*Case, error) {
-	var l loader
+func (g *Grammar) Parse(path, dir string, data []byte) ([]*Case, error) {
+	l := loader{grammar: g}
 	l.plan(path, dir, data)
 	return l.build()
 }
@@ -63,10 +66,10 @@ type plan struct {
 }
 
 // newPlan reads a spec that may have up to room cases.
-func newPlan(path, dir string, data []byte, room int) *plan {
+func (g *Grammar) newPlan(path, dir string, data []byte, room int) *plan {
 	f := &File{Path: path, Dir: dir}
 	f.lines = sync.OnceValue(func() [][]byte { return slices.Collect(bytes.Lines(f.text)) })
-	p := &plan{decoder: decoder{file: f, scope: scope{runtime: standIn}}}
+	p := &plan{decoder: decoder{grammar: g, file: f}}
 	if len(data) > maxFileSize {
 		p.failAt(0, "split it into several files", "the spec is larger than 16 MiB")
 		return p
@@ -90,7 +93,7 @@ func (p *plan) read(root *yaml.Node, room int) {
 		return
 	}
 	pairs := slices.DeleteFunc(p.pairs(root, "a spec", keyName), func(p pair) bool { return strings.HasPrefix(p.name, extensionPrefix) })
-	t := fileTable.fill(&p.decoder, root, pairs)
+	t := p.grammar.files.fill(&p.decoder, root, pairs)
 	if len(t.cases) > room {
 		p.overflow(t.cases[room].Line)
 		return
@@ -126,8 +129,9 @@ func (p *plan) cases() (cases []*Case) {
 				p.fail(o.node, "give each case a name of its own", "duplicate case name %q, first on line %d", clip(name), first)
 			}
 			lines[name] = o.node.Line
-			cases = append(cases, p.build(r, name, standIn))
-			if p.work += p.spent; p.work > maxWork {
+			cases = append(cases, p.build(r, name))
+			p.work += p.spent
+			if p.work > maxWork {
 				p.fail(o.node, "use fewer or shorter variables", "variables make the spec too large")
 				return nil
 			}

@@ -10,19 +10,30 @@ import (
 )
 
 // LoadPaths reads the specs in the given files and folders, in order. Its error is an Errors.
-func LoadPaths(paths []string) ([]*Case, error) {
-	l := loader{seen: map[string]bool{}}
+func (g *Grammar) LoadPaths(paths []string) ([]*Case, error) {
+	l := loader{grammar: g, seen: map[string]bool{}}
 	for _, path := range paths {
 		if path == "" { // most likely an unset variable, which must not mean "everything here"
 			l.errors = append(l.errors, &Error{File: `""`, Message: "the path is empty", Fix: "write . for the current folder"})
-		} else if before := len(l.errors); l.visit(filepath.Clean(path), true) == 0 && len(l.errors) == before {
+			continue
+		}
+		before := len(l.errors)
+		specs := l.visit(filepath.Clean(path), true)
+		if specs == 0 && len(l.errors) == before {
 			l.errors = append(l.errors, &Error{File: path, Message: "the folder has no *.yaml or *.yml file", Fix: "name a spec, or a folder of specs"})
 		}
 	}
 	return l.build()
 }
 
+// HasExtension reports whether a path is named like a spec.
+func HasExtension(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".yaml" || extension == ".yml"
+}
+
 type loader struct {
+	grammar   *Grammar
 	plans     []*plan
 	count     int
 	overflows bool
@@ -33,8 +44,7 @@ type loader struct {
 // visit loads a file or folder and returns how many specs it holds.
 func (l *loader) visit(path string, named bool) int {
 	info, err := os.Stat(path)
-	extension := strings.ToLower(filepath.Ext(path))
-	if !named && extension != ".yaml" && extension != ".yml" && (err != nil || !info.IsDir()) {
+	if !named && !HasExtension(path) && (err != nil || !info.IsDir()) {
 		return 0
 	}
 	absolute, _ := filepath.Abs(path)
@@ -67,7 +77,7 @@ func (l *loader) visit(path string, named bool) int {
 
 func (l *loader) plan(path, dir string, data []byte) {
 	if !l.overflows {
-		p := newPlan(path, dir, data, MaxCases-l.count)
+		p := l.grammar.newPlan(path, dir, data, MaxCases-l.count)
 		l.plans, l.count, l.overflows = append(l.plans, p), l.count+p.count, p.overflows
 	}
 }

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -95,7 +94,7 @@ func (d *decoder) variableNames(p pair, valid func(string) bool) []pair {
 func (d *decoder) matrix(p pair) []axis {
 	var axes []axis
 	for _, entry := range d.variableNames(p, func(name string) bool { return name != "" && identifier(name) == name }) {
-		if values := listOf(node(nil)).read(d, entry.value); len(values) > 0 {
+		if values := ListOf(node(nil)).read(d, entry.value); len(values) > 0 {
 			axes = append(axes, axis{entry.name, values})
 		}
 	}
@@ -112,8 +111,8 @@ func (o *outline) combinations() int {
 }
 
 // enter makes the recipe's variables the decoder's. The last axis varies fastest.
-func (d *decoder) enter(r recipe, name string, runtime Runtime) {
-	d.scope = scope{name: name, runtime: runtime}
+func (d *decoder) enter(r recipe, name string) {
+	d.scope = scope{name: name}
 	rest := r.combination
 	for _, a := range slices.Backward(r.matrix) {
 		d.define(a.name, a.values[rest%len(a.values)], false)
@@ -130,7 +129,7 @@ func (d *decoder) caseName(r recipe) string {
 		d.fail(r.node, "add `name: what it shows`", "the case has no name")
 		return ""
 	}
-	d.enter(r, "$CASE", standIn)
+	d.enter(r, "$CASE")
 	name := label.read(d, n)
 	if len(r.matrix) == 0 {
 		return name
@@ -141,41 +140,44 @@ func (d *decoder) caseName(r recipe) string {
 		if def.outer != nil {
 			def = def.outer
 		}
-		values[i] = a.name + "=" + d.evaluate(def.node, def).Shown
+		values[i] = a.name + "=" + d.evaluate(def.node, def).shown
 	}
 	return name + " [" + strings.Join(values, ", ") + "]"
 }
 
 // build makes the case that a recipe describes.
-func (d *decoder) build(r recipe, name string, runtime Runtime) *Case {
-	d.enter(r, name, runtime)
+func (d *decoder) build(r recipe, name string) *Case {
+	d.enter(r, name)
 	before := d.faults
-	c := caseTable.fill(d, r.node, r.keys)
+	c := d.grammar.cases.fill(d, r.node, r.keys)
 	c.Expect = expectTable.fill(d, r.node, r.expect)
 	c.Name, c.File, c.Line = name, d.file, r.node.Line
 	for name, def := range d.own {
-		c.Env = append(c.Env, Variable{name, d.evaluate(def.node, def).Value, def.unset})
+		c.Env = append(c.Env, Variable{name, d.evaluate(def.node, def), def.unset})
 	}
 	slices.SortFunc(c.Env, func(a, b Variable) int { return strings.Compare(a.Name, b.Name) })
-	if !filepath.IsAbs(c.Dir.Value) {
-		c.Dir.Value, c.Dir.Shown = filepath.Join(d.file.Dir, c.Dir.Value), filepath.Join(d.file.Dir, c.Dir.Shown)
+	c.Secrets, c.HelperSecrets = d.secrets, slices.Clip(d.secrets)
+	if c.hasHelpers() {
+		for _, n := range d.nodesOf(r) {
+			c.HelperSecrets = c.HelperSecrets.withNamed(n)
+		}
 	}
-	if c.Secrets = d.secrets; d.dynamic {
-		c.recipe = &recipe{r.outline, r.combination}
-	}
+	c.lockPorts()
 	d.check(&c, r.outline, d.faults == before)
 	return &c
 }
 
-// Bind returns the case with the values that its run gives to $PORT, $TMP and $PID.
-func (c *Case) Bind(runtime Runtime) (*Case, error) {
-	if c.recipe == nil {
-		return c, nil
+// nodesOf lists all that the case being read has written, its defaults included.
+func (d *decoder) nodesOf(r recipe) (nodes []*yaml.Node) {
+	for _, p := range slices.Concat(r.keys, r.expect) {
+		if p.name != "matrix" {
+			nodes = append(nodes, p.value)
+		}
 	}
-	d := decoder{file: c.File}
-	bound := d.build(*c.recipe, c.Name, runtime)
-	if d.errors != nil {
-		return nil, d.errors
+	for _, def := range d.own {
+		for ; def != nil; def = def.outer {
+			nodes = append(nodes, def.node)
+		}
 	}
-	return bound, nil
+	return nodes
 }

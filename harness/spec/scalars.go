@@ -12,36 +12,41 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"sigtest/harness/signals"
+	"sigtest/harness/timing"
 )
 
-// anyText may be empty.
-var anyText = value[Text]{func(d *decoder, n *yaml.Node) Text { return d.text(n, inText) }, anyScalar}
+// AnyTextValue reads text that may be empty.
+var AnyTextValue = Value[Text]{func(d *decoder, n *yaml.Node) Text { return d.text(n, inText) }, anyScalar}
 
-var text = refine(anyText, nonEmpty).describedAs(someScalar)
+// TextValue reads text that is not empty.
+var TextValue = refine(AnyTextValue, nonEmpty).describedAs(someScalar)
 
 func nonEmpty(d *decoder, n *yaml.Node, t Text) Text {
-	if t.Value == "" {
+	if t.value == "" {
 		d.fail(n, "give a value, in quotes if it starts with # or &", "the value is empty")
 	}
 	return t
 }
 
-// osText goes to the kernel, which ends a string at NUL.
-var osText = refine(text, withoutNUL)
+// PathValue reads text that goes to the kernel, which ends a string at NUL.
+var PathValue = refine(TextValue, withoutNUL)
 
 func withoutNUL(d *decoder, n *yaml.Node, t Text) Text {
-	if strings.ContainsRune(t.Value, 0) {
+	if strings.ContainsRune(t.value, 0) {
 		d.fail(n, "remove it", "the value holds a NUL byte")
 	}
 	return t
 }
 
 // label is a name that reports show.
-var label = refine(text, func(_ *decoder, _ *yaml.Node, t Text) string { return t.Shown })
+var label = refine(TextValue, func(_ *decoder, _ *yaml.Node, t Text) string { return t.shown })
 
 // word is a keyword or number, where letter case and outer blanks mean nothing.
-var word = refine(text, func(_ *decoder, _ *yaml.Node, t Text) Text {
-	t.Value, t.Shown = strings.ToLower(strings.TrimSpace(t.Value)), clip(t.Shown)
+var word = refine(TextValue, func(d *decoder, n *yaml.Node, t Text) Text {
+	if t.parts != nil {
+		d.fail(n, "write the value itself; a port may be $PORT alone", "%q has no value until the case runs", clip(t.shown))
+	}
+	t.value, t.shown = strings.ToLower(strings.TrimSpace(t.value)), clip(t.shown)
 	return t
 })
 
@@ -55,34 +60,38 @@ func parseBool(word string) (truth, ok bool) {
 	return false, false
 }
 
-var boolean = refine(word, func(d *decoder, n *yaml.Node, t Text) bool {
-	truth, ok := parseBool(t.Value)
+// BoolValue reads true or false.
+var BoolValue = refine(word, func(d *decoder, n *yaml.Node, t Text) bool {
+	truth, ok := parseBool(t.value)
 	if !ok {
-		d.fail(n, "write true or false", "%q is not true or false", t.Shown)
+		d.fail(n, "write true or false", "%q is not true or false", t.shown)
 	}
 	return truth
 }).describedAs(func() *Schema { return orVariable(&Schema{Type: "boolean"}) })
 
-func integer(least, most int) value[int] {
+// Integer reads a whole number in a range.
+func Integer(least, most int) Value[int] {
 	return refine(word, func(d *decoder, n *yaml.Node, t Text) int { return d.integer(n, t, least, most) }).
 		describedAs(func() *Schema { return orVariable(between(least, most), matching(`^\d+$`)) })
 }
 
 func (d *decoder) integer(n *yaml.Node, t Text, least, most int) int {
-	number, err := strconv.Atoi(t.Value)
+	number, err := strconv.Atoi(t.value)
 	if err != nil || number < least || number > most {
-		d.fail(n, fmt.Sprintf("write a whole number from %d to %d", least, most), "%q is not a number in range", t.Shown)
+		d.fail(n, fmt.Sprintf("write a whole number from %d to %d", least, most), "%q is not a number in range", t.shown)
 	}
 	return number
 }
 
-func choice(what string, choices ...string) value[string] {
-	return refine(word, func(d *decoder, n *yaml.Node, t Text) string {
-		if !slices.Contains(choices, t.Value) {
-			d.fail(n, Suggest(t.Shown, choices), "unknown %s %q", what, t.Shown)
+// Choice reads one of some keywords.
+func Choice[S ~string](what string, choices ...S) Value[S] {
+	names := namesOf(choices)
+	return refine(word, func(d *decoder, n *yaml.Node, t Text) S {
+		if !slices.Contains(names, t.value) {
+			d.fail(n, Suggest(t.shown, names), "unknown %s %q", what, t.shown)
 		}
-		return t.Value
-	}).describedAs(func() *Schema { return orVariable(&Schema{Enum: choices}) })
+		return S(t.value)
+	}).describedAs(func() *Schema { return orVariable(&Schema{Enum: names}) })
 }
 
 // maxDuration keeps sums and scaled limits far from overflow.
@@ -102,45 +111,63 @@ func ParseDuration(text string) (time.Duration, error) {
 	return 0, fmt.Errorf("write it like 500ms, 2s or %s", 90*time.Second)
 }
 
-var duration = refine(word, func(d *decoder, n *yaml.Node, t Text) Duration {
-	length, err := ParseDuration(t.Value)
+// DurationValue reads a time that is never stretched.
+var DurationValue = refine(word, func(d *decoder, n *yaml.Node, t Text) Duration {
+	length, err := ParseDuration(t.value)
 	if err != nil {
-		_, fix := ParseDuration(t.Shown)
-		d.fail(n, fmt.Sprint(fix), "%q is not a duration", t.Shown)
+		_, fix := ParseDuration(t.shown)
+		d.fail(n, fmt.Sprint(fix), "%q is not a duration", t.shown)
 	}
 	return Duration{length, n.Line}
 }).describedAs(func() *Schema { return orVariable(matching(`^([\d.]+ ?(ns|us|µs|ms|s|m|h) ?)+$`)) })
 
-var signal = refine(word, (*decoder).signal).describedAs(func() *Schema {
+var limitValue = refine(DurationValue, func(_ *decoder, _ *yaml.Node, d Duration) Limit {
+	return Limit{timing.Stretched(d.Duration), d.Line}
+})
+
+// SignalValue reads a signal's name or number.
+var SignalValue = refine(word, (*decoder).signal).describedAs(func() *Schema {
 	return orVariable(&Schema{Enum: signals.Names()}, between(1, 64),
 		matching(`^(SIG[A-Z12]+|[a-z12]+|\d+|(SIG|sig)?(RTMIN|RTMAX|rtmin|rtmax)([+-]\d+)?)$`))
 })
 
 func (d *decoder) signal(n *yaml.Node, t Text) syscall.Signal {
-	sig, ok := signals.Parse(t.Value)
+	sig, ok := signals.Parse(t.value)
 	if !ok {
-		d.fail(n, Suggest(strings.TrimPrefix(strings.ToUpper(t.Shown), "SIG"), signals.Names()), "unknown signal %q", t.Shown)
+		d.fail(n, Suggest(strings.TrimPrefix(strings.ToUpper(t.shown), "SIG"), signals.Names()), "unknown signal %q", t.shown)
 		return syscall.SIGTERM
 	}
 	return sig
 }
 
-var keyPress = refine(word, func(d *decoder, n *yaml.Node, t Text) Key {
-	switch t.Value {
+// KeyPress is a key of the terminal.
+type KeyPress struct {
+	Name string
+	Byte byte
+}
+
+// Ctrl gives the key press of Ctrl and an upper-case letter.
+func Ctrl(letter byte) KeyPress {
+	return KeyPress{"ctrl-" + strings.ToLower(string(letter)), letter - '@'}
+}
+
+// KeyPressValue reads a key's name.
+var KeyPressValue = refine(word, func(d *decoder, n *yaml.Node, t Text) KeyPress {
+	switch t.value {
 	case "enter":
-		return Key{Byte: '\r'}
+		return KeyPress{t.shown, '\r'}
 	case "esc":
-		return Key{Byte: 0x1b}
+		return KeyPress{t.shown, 0x1b}
 	}
 	for _, prefix := range []string{"ctrl-", "ctrl+"} {
-		if char, ok := strings.CutPrefix(t.Value, prefix); ok && len(char) == 1 {
+		if char, ok := strings.CutPrefix(t.value, prefix); ok && len(char) == 1 {
 			if upper := unicode.ToUpper(rune(char[0])); upper >= '@' && upper <= '_' {
-				return Key{Byte: byte(upper - '@')}
+				return KeyPress{t.shown, byte(upper - '@')}
 			}
 		}
 	}
-	d.fail(n, `write ctrl-c, another ctrl-X, ctrl-\, enter or esc; send text with type`, "unknown key %q", t.Shown)
-	return Key{}
+	d.fail(n, `write ctrl-c, another ctrl-X, ctrl-\, enter or esc; send text with type`, "unknown key %q", t.shown)
+	return KeyPress{}
 }).describedAs(func() *Schema {
 	return orVariable(&Schema{Enum: []string{"ctrl-c", "ctrl-d", "ctrl-z", `ctrl-\`, "enter", "esc"}}, matching(`^[Cc]trl[-+].$`))
 })

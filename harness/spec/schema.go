@@ -22,8 +22,8 @@ type Schema struct {
 }
 
 // JSONSchema describes a spec file.
-func JSONSchema() *Schema {
-	s := fileTable.schema()
+func (g *Grammar) JSONSchema() *Schema {
+	s := g.files.schema()
 	s.Dialect, s.Title = "http://json-schema.org/draft-07/schema#", "sigtest spec"
 	s.Required = []string{"cases"}
 	s.PatternProperties = map[string]*Schema{"^" + extensionPrefix: {Description: "Not read; a place for YAML anchors."}}

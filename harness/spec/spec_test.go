@@ -1,4 +1,4 @@
-package spec
+package spec_test
 
 import (
 	"errors"
@@ -11,11 +11,16 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	. "sigtest/harness/spec"
+	"sigtest/harness/steps"
 )
+
+var rt = Runtime{Port: 21000, Tmp: "/t/1.", PID: 42}
 
 func load(t *testing.T, text string) []*Case {
 	t.Helper()
-	cases, err := Parse("s.yaml", "/specs", []byte(text))
+	cases, err := steps.Grammar().Parse("s.yaml", "/specs", []byte(text))
 	if err != nil {
 		t.Fatalf("%v\nin:\n%s", err, text)
 	}
@@ -24,7 +29,7 @@ func load(t *testing.T, text string) []*Case {
 
 func faults(t *testing.T, text string) Errors {
 	t.Helper()
-	_, err := Parse("s.yaml", "/specs", []byte(text))
+	_, err := steps.Grammar().Parse("s.yaml", "/specs", []byte(text))
 	errs, ok := errors.AsType[Errors](err)
 	if !ok {
 		t.Fatalf("no error in:\n%.500s", text)
@@ -50,6 +55,7 @@ func TestFaultsHaveALineAndAFix(t *testing.T) {
 		{"run: x\nRun: y", 4, "duplicate key"},
 		{"run: x\ntimeout: 5", 4, "add a unit: 5s or 5ms"},
 		{"run: x\ntimeout: 0s", 4, "above zero"},
+		{"run: x\ntimeout: ${PORT}ms", 4, "no value until the case runs"},
 		{"run: x\ntty: maybe", 4, "true or false"},
 		{"dir: .", 2, "has no run"},
 		{"run:", 3, "the command is empty"},
@@ -150,7 +156,7 @@ func TestLimits(t *testing.T) {
 	digits := "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"
 	matrix := strings.ReplaceAll("run: x\nmatrix: {A: D, B: D, C: D, E: D, F: D", "D", digits)
 	for text, says := range map[string]string{
-		strings.Repeat("#", maxFileSize+1):                                   "16 MiB",
+		strings.Repeat("#", 16<<20+1):                                        "16 MiB",
 		"cases:\n" + strings.Repeat("- a\n", MaxCases+1):                     "s.yaml:100002: more than 100,000",
 		"cases: [" + strings.Repeat("a,", MaxCases+1) + "]":                  "s.yaml:1: more than 100,000",
 		bomb + oneCase("run: *n11"):                                          "aliases",
@@ -193,15 +199,19 @@ cases:
 	describe := func(c *Case) string {
 		files := map[string]string{}
 		for _, f := range c.Files {
-			files[f.Key.Value] = f.Value.Value
+			files[f.Key.Value(rt)] = f.Value.Value(rt)
+		}
+		var env []string
+		for _, v := range c.Env {
+			env = append(env, fmt.Sprintf("{%s %s %t}", v.Name, v.Value.Value(rt), v.Unset))
 		}
 		e := c.Expect
-		return fmt.Sprint(c.Name, c.Run.Args, c.Env, files, c.Tags, c.Locks, c.Timeout, e.Exit, e.Within, e.Hang, len(e.Never), len(e.Once))
+		return fmt.Sprint(c.Name, c.Run.Args(rt), env, files, c.Tags, c.Locks, time.Duration(c.Timeout), e.Exit, time.Duration(e.Within.Length), e.Hang, len(e.Never), len(e.Once))
 	}
 	got := []string{describe(cases[0]), describe(cases[3]), describe(cases[4])}
 	want := []string{
-		"first [SIG=HUP, N=010][x] [{A a false} {B  true} {C a010 false} {N 010 false} {SIG HUP false}] map[one:1 two:010] [no] [] 30s [{129 hangup 16}] 2s 0s 2 1",
-		"first [SIG=15, N=1.10][x] [{A a false} {B  true} {C a1.10 false} {N 1.10 false} {SIG 15 false}] map[one:1 two:1.10] [no] [] 30s [{143 terminated 16}] 2s 0s 2 1",
+		"first [SIG=HUP, N=010][x] [{A a false} {B  true} {C a010 false} {N 010 false} {SIG HUP false}] map[one:1 two:010] [no] [] 30s [{129 hangup 0 16}] 2s 0s 2 1",
+		"first [SIG=15, N=1.10][x] [{A a false} {B  true} {C a1.10 false} {N 1.10 false} {SIG 15 false}] map[one:1 two:1.10] [no] [] 30s [{143 terminated 0 16}] 2s 0s 2 1",
 		"second[other] [{A a false} {B b false}] map[one:1 two:2] [inherited] [port 8080] 2m0s [] 10s 1s 1 1",
 	}
 	if diff := cmp.Diff(want, got); diff != "" || len(cases) != 5 {
@@ -217,8 +227,8 @@ func TestSpecsAsPeopleSaveThem(t *testing.T) {
 		"markers": "---\n" + clean + "...\n---\n", "upper case": strings.Replace(strings.ToUpper(clean), "X É", "x é", 1),
 	} {
 		c := load(t, text)[0]
-		if !slices.Equal(c.Run.Args, []string{"x", "é"}) || c.TTY || c.Expect.Within.Duration != 2*time.Second ||
-			c.Steps[0].Action != (WaitBlocked{Kind: "any"}) || c.Steps[1].Action != (Signal{Signal: syscall.SIGTERM, To: "group"}) {
+		if !slices.Equal(c.Run.Args(rt), []string{"x", "é"}) || c.TTY || time.Duration(c.Expect.Within.Length) != 2*time.Second ||
+			c.Steps[0].Action != steps.WaitForRest || c.Steps[1].Action != (steps.Signal{Signal: syscall.SIGTERM, To: "group"}) {
 			t.Errorf("%s: %+v", name, c)
 		}
 	}
@@ -230,7 +240,7 @@ func FuzzParse(f *testing.F) {
 		"expect: {exit: [128+$S, {code: 1}], output: [a, any_order: [line: b, regex: c]], files: {a: {contains: b}}}"))
 	f.Add("defaults: &d {run: [x], expect: {never: a}}\ncases: [{<<: *d, name: a, steps: [alive: 1s, key: esc, type: a, hangup]}]")
 	f.Fuzz(func(t *testing.T, text string) {
-		cases, err := Parse("s.yaml", "/specs", []byte(text))
+		cases, err := steps.Grammar().Parse("s.yaml", "/specs", []byte(text))
 		if errs, ok := errors.AsType[Errors](err); ok {
 			if i := slices.IndexFunc(errs, func(e *Error) bool { return e.Line < 1 || e.Fix == "" }); i >= 0 {
 				t.Fatalf("no line or no fix: %v", errs[i])
@@ -241,7 +251,7 @@ func FuzzParse(f *testing.F) {
 			t.Fatal("no case and no error")
 		}
 		for _, c := range cases {
-			if c.Name == "" || len(c.Run.Args) == 0 || slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Action == nil }) {
+			if c.Name == "" || len(c.Run.Words) == 0 || slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Action == nil }) {
 				t.Fatalf("an unfinished case: %+v", c)
 			}
 		}

@@ -1,153 +1,73 @@
 package spec
 
-import (
-	"strings"
-	"syscall"
-	"time"
-
-	"sigtest/harness/signals"
-)
+import "sigtest/harness/timing"
 
 // Step is one entry of a case's steps.
 type Step struct {
 	Action   Action
-	Shown    string
 	Line     int
-	Timeout  time.Duration // zero for the case's
+	Timeout  timing.Stretched // zero for the case's
 	Optional bool
 }
 
-// Action is what a step does: one of the types below.
-type Action interface{ role() role }
+// Action is what a step does, as far as a spec needs to know. Package steps has them all.
+type Action interface {
+	Traits() Traits
+	// Describe gives the step for reports.
+	Describe(Runtime) string
+}
 
-type role int
+// Role is a step's part in a case.
+type Role int
 
+// The roles.
 const (
-	other role = iota
-	// readiness shows that the target has got somewhere.
-	readiness
-	stimulus
+	Plain Role = iota
+	// Readiness shows that the target has got somewhere.
+	Readiness
+	// Stimulus is what the case tests the target with.
+	Stimulus
 )
 
-type (
-	plain      struct{}
-	awaits     struct{}
-	stimulates struct{}
-)
+// Traits are the facts about a step that are needed before it is taken. All
+// code outside package steps goes by these, and never by an action's type.
+type Traits struct {
+	Role Role
+	// Vacuous says that the step can pass before the target has run at all.
+	Vacuous bool
+	// Timed says that it picks the moment of a stimulus that follows it.
+	Timed bool
+	// Skippable says that it takes `optional`, as every stimulus does.
+	Skippable bool
+	// StandsIn says that it may be what stops the target, in a case with no stimulus.
+	StandsIn             bool
+	Restarts, RunsHelper bool
 
-func (plain) role() role      { return other }
-func (awaits) role() role     { return readiness }
-func (stimulates) role() role { return stimulus }
+	NeedsLinux, NeedsTerminal, NeedsInput bool
+	// OwnStdout gives the target a pipe for its stdout alone.
+	OwnStdout bool
+
+	// Port is the port on this machine that it uses.
+	Port *Port
+	// Output and File are what it waits for.
+	Output *Matcher
+	File   *Text
+}
 
 // IsStimulus reports whether the step is a signal, key, hangup or close.
-func (s *Step) IsStimulus() bool { return s.Action.role() == stimulus }
+func (s *Step) IsStimulus() bool { return s.Action.Traits().Role == Stimulus }
 
-// AsWritten gives a stimulus in YAML, on one line.
-func (s *Step) AsWritten() string {
-	if a, ok := s.Action.(Signal); ok {
-		if a.To == "process" {
-			return "signal: " + signals.Name(a.Signal)
-		}
-		return "{signal: " + signals.Name(a.Signal) + ", to: " + a.To + "}"
-	}
-	return strings.Replace(s.Shown, " ", ": ", 1)
+// Course is what the steps so far have done to one run of the target.
+type Course struct {
+	TTY                                        bool
+	Stopped, HungUp, StdinClosed, StdoutClosed bool
+	// Typed counts the bytes of the unfinished line.
+	Typed int
 }
 
-// Port returns the port on this machine that the step uses, if any.
-func (s *Step) Port() (Port, bool) {
-	var u URL
-	switch a := s.Action.(type) {
-	case WaitPort:
-		return a.Port, true
-	case WaitHTTP:
-		u = a.URL
-	case Request:
-		u = a.URL
-	case Hold:
-		u = a.URL
-	case Load:
-		u = a.URL
-	}
-	return u.Port, u.Local
+// Follower is an Action that depends on the steps before it, or that later
+// ones depend on.
+type Follower interface {
+	// Follow adds the step to the course. It gives a *Fault if the step cannot work there.
+	Follow(*Course) error
 }
-
-// The actions. docs/steps.md says what each does.
-type (
-	WaitOutput struct {
-		awaits
-		Matcher Matcher
-	}
-	WaitPort struct {
-		awaits
-		Port Port
-	}
-	WaitHTTP struct {
-		awaits
-		URL    URL
-		Status int // zero for any 2xx
-	}
-	WaitFile struct {
-		awaits
-		Path Text
-	}
-	WaitBlocked struct {
-		awaits
-		Kind string
-	}
-	WaitState struct {
-		awaits
-		Stopped bool
-	}
-	WaitTerminal struct {
-		awaits
-		State string
-	}
-	Alive struct {
-		awaits
-		For time.Duration
-	}
-	Request struct {
-		awaits
-		URL      URL
-		Method   string
-		Headers  []Entry[Text]
-		Body     string
-		Status   int // zero for any 2xx
-		Contains Text
-		Count    int
-	}
-	Hold struct {
-		awaits
-		URL URL
-	}
-	Load struct {
-		awaits
-		URL       URL
-		Clients   int
-		KeepAlive bool
-	}
-	Signal struct {
-		stimulates
-		Signal syscall.Signal
-		To     string // process, group or tree
-	}
-	Key struct {
-		stimulates
-		Byte byte
-	}
-	Hangup struct{ stimulates }
-	Close  struct {
-		stimulates
-		Stdout bool // else stdin
-	}
-	Type struct {
-		plain
-		Text string
-	}
-	Exec struct {
-		plain
-		Command Command
-		Output  [][]Matcher
-	}
-	Restart struct{ plain }
-)

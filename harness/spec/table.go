@@ -7,89 +7,90 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// value is one form that a spec's value takes: how to read it and how to
+// Value is one form that a spec's value takes: how to read it and how to
 // describe it. After a fault, read reports it and returns anything.
-type value[V any] struct {
+type Value[V any] struct {
 	read   func(*decoder, *yaml.Node) V
 	schema func() *Schema
 }
 
-// key is one row of a table: a key of a map that fills in a T.
-type key[T any] struct {
+// Key is one row of a table: a key of a map that fills in a T.
+type Key[T any] struct {
 	name, doc string
 	read      func(*decoder, *yaml.Node, *T)
 	schema    func() *Schema
 }
 
-func field[T, V any](name, doc string, v value[V], set func(*T, V)) key[T] {
-	return key[T]{name, doc, func(d *decoder, n *yaml.Node, t *T) { set(t, v.read(d, n)) }, v.schema}
+// Field makes a row whose value is given to set.
+func Field[T, V any](name, doc string, v Value[V], set func(*T, V)) Key[T] {
+	return Key[T]{name, doc, func(d *decoder, n *yaml.Node, t *T) { set(t, v.read(d, n)) }, v.schema}
 }
 
-// table is a map with fixed keys.
-type table[T any] struct {
-	what  string
-	start T // the defaults
-	keys  []key[T]
-	// oneOf is how many of the first keys exclude each other; one is required.
-	oneOf int
-	// orText is set where a map may be text that YAML misread.
-	orText bool
+// Table is a map with fixed keys.
+type Table[T any] struct {
+	What  string
+	Start T // the defaults
+	Keys  []Key[T]
+	// OneOf is how many of the first keys exclude each other; one is required.
+	OneOf int
+	// OrText is set where a map may be text that YAML misread.
+	OrText bool
 }
 
-func (t *table[T]) names() []string {
-	names := make([]string, len(t.keys))
-	for i, k := range t.keys {
+func (t *Table[T]) names() []string {
+	names := make([]string, len(t.Keys))
+	for i, k := range t.Keys {
 		names[i] = k.name
 	}
 	return names
 }
 
 // index finds a pair's row, or reports the key as unknown.
-func (t *table[T]) index(d *decoder, p pair) int {
-	i := slices.IndexFunc(t.keys, func(k key[T]) bool { return k.name == p.name })
+func (t *Table[T]) index(d *decoder, p pair) int {
+	i := slices.IndexFunc(t.Keys, func(k Key[T]) bool { return k.name == p.name })
 	if i < 0 {
 		fix := Suggest(p.name, t.names())
-		if t.orText {
+		if t.OrText {
 			fix = "if this is text, put it in quotes, since YAML reads `a: b` as a map; otherwise " + fix
-		} else if home := homeOf(p.name); home != "" {
+		} else if home := d.grammar.homeOf(p.name); home != "" {
 			fix = fmt.Sprintf("%q belongs %s; check the indentation", p.name, home)
 		}
-		d.fail(p.key, fix, "unknown key %q in %s", clip(p.key.Value), t.what)
+		d.fail(p.key, fix, "unknown key %q in %s", clip(p.key.Value), t.What)
 	}
 	return i
 }
 
-func (t *table[T]) fill(d *decoder, n *yaml.Node, pairs []pair) T {
-	out, chosen, before := t.start, "", d.faults
+func (t *Table[T]) fill(d *decoder, n *yaml.Node, pairs []pair) T {
+	out, chosen, before := t.Start, "", d.faults
 	for _, p := range pairs {
 		i := t.index(d, p)
 		switch {
 		case i < 0:
 			continue
-		case i < t.oneOf && chosen != "":
-			d.fail(p.key, "give each its own list item, starting with `- `", "%s cannot have both %q and %q", t.what, chosen, p.name)
-		case i < t.oneOf:
+		case i < t.OneOf && chosen != "":
+			d.fail(p.key, "give each its own list item, starting with `- `", "%s cannot have both %q and %q", t.What, chosen, p.name)
+		case i < t.OneOf:
 			chosen = p.name
 		}
-		t.keys[i].read(d, p.value, &out)
+		t.Keys[i].read(d, p.value, &out)
 	}
-	if t.oneOf > 0 && chosen == "" && d.faults == before && n.Kind == yaml.MappingNode {
-		d.fail(n, Suggest("", t.names()[:t.oneOf]), "%s lacks a key", t.what)
+	if t.OneOf > 0 && chosen == "" && d.faults == before && n.Kind == yaml.MappingNode {
+		d.fail(n, Suggest("", t.names()[:t.OneOf]), "%s lacks a key", t.What)
 	}
 	return out
 }
 
-func (t *table[T]) read(d *decoder, n *yaml.Node) T {
-	return t.fill(d, n, d.pairs(n, t.what, keyName))
+func (t *Table[T]) read(d *decoder, n *yaml.Node) T {
+	return t.fill(d, n, d.pairs(n, t.What, keyName))
 }
 
-func (t *table[T]) schema() *Schema {
+func (t *Table[T]) schema() *Schema {
 	s := &Schema{Type: "object", Properties: map[string]*Schema{}, AdditionalProperties: false}
-	for i, k := range t.keys {
+	for i, k := range t.Keys {
 		property := k.schema()
 		property.Description = k.doc
 		s.Properties[k.name] = property
-		if i < t.oneOf {
+		if i < t.OneOf {
 			s.OneOf = append(s.OneOf, &Schema{Required: []string{k.name}})
 		}
 	}
@@ -100,20 +101,20 @@ func (t *table[T]) schema() *Schema {
 	return s
 }
 
-func (t *table[T]) value() value[T] { return value[T]{t.read, t.schema} }
+func (t *Table[T]) value() Value[T] { return Value[T]{t.read, t.schema} }
 
-// orShort lets the value of the table's first key stand for the whole map.
-func (t *table[T]) orShort() value[T] {
-	return either(value[T]{func(d *decoder, n *yaml.Node) T {
-		out := t.start
-		t.keys[0].read(d, n, &out)
+// OrShort lets the value of the table's first key stand for the whole map.
+func (t *Table[T]) OrShort() Value[T] {
+	return either(Value[T]{func(d *decoder, n *yaml.Node) T {
+		out := t.Start
+		t.Keys[0].read(d, n, &out)
 		return out
-	}, t.keys[0].schema}, t.value())
+	}, t.Keys[0].schema}, t.value())
 }
 
 // either reads a map in the long form and anything else in the short one.
-func either[V any](short, long value[V]) value[V] {
-	return value[V]{
+func either[V any](short, long Value[V]) Value[V] {
+	return Value[V]{
 		func(d *decoder, n *yaml.Node) V {
 			if n.Kind == yaml.MappingNode {
 				return long.read(d, n)
@@ -124,9 +125,9 @@ func either[V any](short, long value[V]) value[V] {
 	}
 }
 
-// listOf reads a list, or one item that stands alone.
-func listOf[V any](item value[V]) value[[]V] {
-	return value[[]V]{
+// ListOf reads a list, or one item that stands alone.
+func ListOf[V any](item Value[V]) Value[[]V] {
+	return Value[[]V]{
 		func(d *decoder, n *yaml.Node) []V {
 			nodes := items(n)
 			if len(nodes) == 0 || isNull(n) && n.Value == "" {
@@ -146,8 +147,8 @@ func listOf[V any](item value[V]) value[[]V] {
 }
 
 // mapOf reads a map whose keys the user chooses.
-func mapOf[V any](what string, name value[Text], item value[V]) value[[]Entry[V]] {
-	return value[[]Entry[V]]{
+func mapOf[V any](what string, name Value[Text], item Value[V]) Value[[]Entry[V]] {
+	return Value[[]Entry[V]]{
 		func(d *decoder, n *yaml.Node) []Entry[V] {
 			var entries []Entry[V]
 			for _, p := range d.pairs(n, what, asWritten) {
@@ -160,8 +161,8 @@ func mapOf[V any](what string, name value[Text], item value[V]) value[[]Entry[V]
 }
 
 // refine derives a value from another, which it checks only if that one was sound.
-func refine[A, B any](from value[A], convert func(*decoder, *yaml.Node, A) B) value[B] {
-	return value[B]{func(d *decoder, n *yaml.Node) B {
+func refine[A, B any](from Value[A], convert func(*decoder, *yaml.Node, A) B) Value[B] {
+	return Value[B]{func(d *decoder, n *yaml.Node) B {
 		before := d.faults
 		a := from.read(d, n)
 		if d.faults > before {
@@ -172,7 +173,16 @@ func refine[A, B any](from value[A], convert func(*decoder, *yaml.Node, A) B) va
 	}, from.schema}
 }
 
+// Convert derives a value from another by a function that may give a *Fault.
+func Convert[A, B any](from Value[A], convert func(A) (B, error)) Value[B] {
+	return refine(from, func(d *decoder, n *yaml.Node, a A) B {
+		b, err := convert(a)
+		d.report(n, err)
+		return b
+	})
+}
+
 // describedAs gives a value a narrower schema.
-func (v value[V]) describedAs(schema func() *Schema) value[V] {
-	return value[V]{v.read, schema}
+func (v Value[V]) describedAs(schema func() *Schema) Value[V] {
+	return Value[V]{v.read, schema}
 }

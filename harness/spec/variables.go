@@ -3,22 +3,11 @@ package spec
 import (
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"gopkg.in/yaml.v3"
 )
-
-// Runtime holds the variables that have a value only once a case runs.
-type Runtime struct {
-	Port int
-	Tmp  string
-	PID  int
-}
-
-// standIn lets a case be checked before it runs.
-var standIn = Runtime{Port: maxPort, Tmp: "/tmp/sigtest", PID: 1}
 
 // Executable is the value of $SIGTEST.
 var Executable = sync.OnceValue(func() string {
@@ -31,10 +20,8 @@ type scope struct {
 	own     map[string]*definition
 	reading *definition
 	name    string
-	runtime Runtime
 	inExec  bool
-	dynamic bool // a Runtime variable was used
-	secrets []Variable
+	secrets Secrets
 	// spent counts the bytes that variables have produced for the case.
 	spent int
 }
@@ -59,6 +46,9 @@ func (s *scope) define(name string, n *yaml.Node, unset bool) {
 
 var builtins = []string{"PORT", "TMP", "SPEC_DIR", "CASE", "SIGTEST", "PID"}
 
+// OwnVariables are those that sigtest sets for every target, so none is ever inherited.
+var OwnVariables = []string{"PORT", "TMP", "SPEC_DIR", "CASE", "SIGTEST", "PWD"}
+
 // isVariable reports whether $name is replaced or stays as it is.
 func (s *scope) isVariable(name string) bool {
 	return s.own[name] != nil || name == strings.ToUpper(name) && name != strings.ToLower(name)
@@ -74,32 +64,20 @@ func (d *decoder) variable(n *yaml.Node, name string) (Text, bool) {
 		return d.evaluate(n, def), !def.unset
 	}
 	switch name {
-	case "PORT":
-		return d.atRuntime(name, strconv.Itoa(d.runtime.Port)), true
-	case "TMP":
-		return d.atRuntime(name, d.runtime.Tmp), true
+	case "PORT", "TMP":
+		return runtimeVariable(name), true
 	case "PID":
-		return d.atRuntime(name, strconv.Itoa(d.runtime.PID)), d.inExec && d.reading == nil
+		return runtimeVariable(name), d.inExec && d.reading == nil
 	case "SPEC_DIR":
-		return Text{Value: d.file.Dir, Shown: d.file.Dir}, true
+		return Literal(d.file.Dir), true
 	case "CASE":
-		return Text{Value: d.name, Shown: d.name}, true
+		return Literal(d.name), true
 	case "SIGTEST":
-		return Text{Value: Executable(), Shown: "sigtest"}, true
+		return Text{value: Executable(), shown: "sigtest"}, true
 	}
 	inherited, set := os.LookupEnv(name)
-	if secret := (Variable{Name: name, Value: inherited}); set && !slices.Contains(d.secrets, secret) {
-		d.secrets = append(d.secrets, secret)
-	}
-	return Text{Value: inherited, Shown: "$" + name}, set
-}
-
-func (d *decoder) atRuntime(name, value string) Text {
-	d.dynamic = true
-	if d.runtime == standIn || name == "TMP" {
-		return Text{Value: value, Shown: "$" + name, dynamic: true}
-	}
-	return Text{Value: value, Shown: value, dynamic: true}
+	d.secrets = d.secrets.with(name, inherited, shortestRead)
+	return Text{value: inherited, shown: "$" + name}, set
 }
 
 func (d *decoder) evaluate(n *yaml.Node, def *definition) Text {

@@ -2,12 +2,16 @@ package traffic
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
+
+	"sigtest/harness/record"
 )
 
-// Session is the traffic of one case. Its methods are for the case's goroutine.
+// Session is the traffic of one trial. Its methods are for the trial's goroutine.
 type Session struct {
+	began   time.Time
 	ctx     context.Context
 	cancel  context.CancelFunc
 	clients sync.WaitGroup
@@ -16,56 +20,53 @@ type Session struct {
 	resumed *sync.Cond
 	paused  bool
 	stopped bool
-	marks   []mark
+	marks   []record.Mark
 }
 
-// mark is a stimulus. A request's epoch is the number of marks before it.
-type mark struct {
-	name string
-	at   time.Time
-	// final says that the target ended after it, and outright that it had no
-	// chance to finish anything.
-	final, outright bool
-}
-
-// NewSession makes one.
-func NewSession() *Session {
-	s := &Session{}
+// NewSession makes one whose times count from began.
+func NewSession(began time.Time) *Session {
+	s := &Session{began: began}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.resumed = sync.NewCond(&s.mu)
 	return s
 }
 
-func (s *Session) change(apply func()) {
+func (s *Session) now() time.Duration { return time.Since(s.began) }
+
+func (s *Session) locked(apply func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	apply()
-	s.resumed.Broadcast()
 }
 
 // Pause keeps the load's clients from starting new requests.
-func (s *Session) Pause() { s.change(func() { s.paused = true }) }
-
-// Mark records a stimulus that is about to be sent.
-func (s *Session) Mark(name string) {
-	s.change(func() { s.marks = append(s.marks, mark{name: name, at: time.Now()}) })
-}
+func (s *Session) Pause() { s.locked(func() { s.paused = true }) }
 
 // Resume undoes Pause.
-func (s *Session) Resume() { s.change(func() { s.paused = false }) }
+func (s *Session) Resume() {
+	s.locked(func() { s.paused = false })
+	s.resumed.Broadcast()
+}
 
-// TargetEnded excuses the load's requests that were declined after the last
-// stimulus. outright says that it died of that stimulus with no handler.
-func (s *Session) TargetEnded(outright bool) {
-	s.change(func() {
-		if n := len(s.marks); n > 0 {
-			s.marks[n-1].final, s.marks[n-1].outright = true, outright
-		}
+// Mark begins a new epoch, just before a stimulus is sent.
+func (s *Session) Mark(m record.Mark) {
+	s.locked(func() {
+		m.At = s.now()
+		s.marks = append(s.marks, m)
 	})
 }
 
+// Marks lists the marks so far.
+func (s *Session) Marks() (marks []record.Mark) {
+	s.locked(func() { marks = slices.Clone(s.marks) })
+	return marks
+}
+
 // Stop lets the requests under way end, and starts no more.
-func (s *Session) Stop() { s.change(func() { s.stopped = true }) }
+func (s *Session) Stop() {
+	s.locked(func() { s.stopped = true })
+	s.resumed.Broadcast()
+}
 
 // Close cuts off all requests and waits for the clients.
 func (s *Session) Close() {
@@ -74,64 +75,24 @@ func (s *Session) Close() {
 	s.clients.Wait()
 }
 
-// Request starts count requests, each on a connection of its own.
-func (s *Session) Request(call *Call, count int) *Group {
-	g := s.group(call, count)
-	for range count {
+// Plan is the traffic that one step asks for.
+type Plan struct {
+	Kind      record.TrafficKind
+	Call      *Call
+	Clients   int
+	KeepAlive bool // for a load
+}
+
+// Start starts a plan's clients, each on a connection of its own.
+func (s *Session) Start(plan Plan) *Group {
+	g := &Group{Plan: plan, session: s, active: map[*exchange]bool{}, tallies: map[record.Fate]*record.Tally{}}
+	for range plan.Clients {
+		if plan.Kind == record.Load {
+			s.clients.Go(g.repeat)
+			continue
+		}
 		x := g.begin()
-		s.clients.Go(func() {
-			c, a := g.exchange(x, nil)
-			c.close()
-			g.end(x, a)
-		})
+		s.clients.Go(func() { g.once(x) })
 	}
 	return g
-}
-
-// Hold makes one request, or none for a tcp URL, and keeps the connection.
-func (s *Session) Hold(call *Call) *Group {
-	g := s.group(call, 1)
-	x := g.begin()
-	s.clients.Go(func() {
-		c, a := g.exchange(x, nil)
-		s.change(func() { g.held = c })
-		g.end(x, a)
-	})
-	return g
-}
-
-// refusalPause keeps a client from spinning on a closed port.
-const refusalPause = 2 * time.Millisecond
-
-// Load starts clients that send one request after another.
-func (s *Session) Load(call *Call, clients int, keepAlive bool) *Group {
-	g := s.group(call, clients)
-	g.load = true
-	for range clients {
-		s.clients.Go(func() { g.client(keepAlive) })
-	}
-	return g
-}
-
-func (g *Group) client(keepAlive bool) {
-	var c *conn
-	defer func() { c.close() }()
-	for round := 0; ; round++ {
-		x := g.begin()
-		if x == nil {
-			return
-		}
-		x.second = round == 1
-		var a answer
-		if c, a = g.exchange(x, c); !keepAlive || !a.reusable {
-			c.close()
-			c = nil
-		}
-		if g.end(x, a); a.fault != "" {
-			select {
-			case <-time.After(refusalPause):
-			case <-g.session.ctx.Done():
-			}
-		}
-	}
 }

@@ -158,7 +158,8 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 		}
 		flags = append(flags, arg)
 		if _, isBool := command.Flags[at].(*cli.BoolFlag); !isBool && !joined {
-			if i++; i == len(args) || args[i] == "--" {
+			i++
+			if i == len(args) || args[i] == "--" {
 				return nil, fmt.Errorf("%s needs a value", arg)
 			}
 			flags = append(flags, args[i])

@@ -1,16 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
 
-	"sigtest/harness/audit"
+	"sigtest/harness/check"
 	"sigtest/harness/signals"
 	"sigtest/harness/spec"
 )
@@ -26,7 +28,7 @@ func checkCommand() *cli.Command {
    sigtest check --http /health --slow /report -- ./server --port '$PORT'
    sigtest check --as container --disposable --save specs/app.yaml -- ./app
 
-Cases: ` + strings.Join(audit.Names(), ", "),
+Cases: ` + strings.Join(check.Names(), ", "),
 		Flags: append(reportFlags(),
 			&cli.StringFlag{Name: "as", Category: program, Usage: "its `ROLE`: cli, service or container", DefaultText: "service if it listens, else cli"},
 			&cli.StringFlag{Name: "ready", Category: program, Usage: "the `TEXT` that it prints once it is ready"},
@@ -41,49 +43,65 @@ Cases: ` + strings.Join(audit.Names(), ", "),
 			&cli.StringFlag{Name: "save", Category: cases, Usage: "keep the spec in `FILE`", TakesFile: true},
 			scaleFlag(),
 		),
-		Action: check,
+		Action: runCheck,
 	}
 }
 
-func readAudit(c *cli.Context) (*audit.Audit, error) {
-	a := &audit.Audit{Command: c.Args().Slice(), Dir: ".", As: strings.ToLower(c.String("as")), Ready: c.String("ready"),
+func checkOptions(c *cli.Context) (o check.Options, err error) {
+	o = check.Options{Command: c.Args().Slice(), As: check.Role(strings.ToLower(c.String("as"))), Ready: c.String("ready"),
 		HTTP: c.String("http"), Slow: c.String("slow"), Disposable: c.Bool("disposable")}
-	if len(a.Command) == 0 {
-		return nil, errors.New("name the program to check, as in `sigtest check -- npm start`")
+	if len(o.Command) == 0 {
+		return o, errors.New("name the program to check, as in `sigtest check -- npm start`")
 	}
-	if i := slices.IndexFunc(a.Command, func(word string) bool { return !utf8.ValidString(word) }); i >= 0 {
-		return nil, fmt.Errorf("word %d of the command is not UTF-8, so a spec cannot hold it; put the command in a script", i+1)
+	if i := slices.IndexFunc(o.Command, func(word string) bool { return !utf8.ValidString(word) }); i >= 0 {
+		return o, fmt.Errorf("word %d of the command is not UTF-8, so a spec cannot hold it; put the command in a script", i+1)
 	}
-	if roles := []string{audit.CLI, audit.Service, audit.Container}; c.IsSet("as") && !slices.Contains(roles, a.As) {
-		return nil, fmt.Errorf("--as %s: %s", a.As, spec.Suggest(a.As, roles))
+	if c.IsSet("as") && !slices.Contains(check.Roles, o.As) {
+		return o, fmt.Errorf("--as %s: %s", o.As, spec.Suggest(string(o.As), check.Roles))
 	}
 	for _, flag := range []string{"ready", "http", "slow", "save"} {
 		if c.IsSet(flag) && c.String(flag) == "" {
-			return nil, fmt.Errorf("--%s is empty", flag)
+			return o, fmt.Errorf("--%s is empty", flag)
+		}
+		if flag != "save" && !utf8.ValidString(c.String(flag)) {
+			return o, fmt.Errorf("--%s is not UTF-8, so a spec cannot hold it", flag)
 		}
 	}
-	var known bool
-	if a.Signal, known = signals.Parse(c.String("signal")); !known {
-		return nil, fmt.Errorf("--signal %s: unknown signal; %s", c.String("signal"), spec.Suggest(c.String("signal"), signals.Names()))
+	var errs [6]error
+	o.Signal, errs[0] = stopSignal(c.String("signal"))
+	o.Grace, errs[1] = durationFlag(c, "grace")
+	o.StartTimeout, errs[2] = durationFlag(c, "start-timeout")
+	o.Only, errs[3] = caseNames(c, "only")
+	o.Skip, errs[4] = caseNames(c, "skip")
+	o.Folder, o.Dir, errs[5] = specFolder(c.String("save"))
+	return o, cmp.Or(errs[:]...)
+}
+
+func stopSignal(name string) (syscall.Signal, error) {
+	sig, known := signals.Parse(name)
+	if !known {
+		return 0, fmt.Errorf("--signal %s: unknown signal; %s", name, spec.Suggest(name, signals.Names()))
 	}
-	if a.Signal == syscall.SIGKILL || a.Signal == syscall.SIGSTOP {
-		return nil, fmt.Errorf("--signal %s: no program can handle it; name the one that asks it to stop, such as TERM, INT or QUIT", c.String("signal"))
+	if sig == syscall.SIGKILL || sig == syscall.SIGSTOP {
+		return 0, fmt.Errorf("--signal %s: no program can handle it; name the one that asks it to stop, such as TERM, INT or QUIT", name)
 	}
-	var err error
-	if a.Grace, err = spec.ParseDuration(c.String("grace")); err != nil {
-		return nil, fmt.Errorf("--grace %s: %w", c.String("grace"), err)
+	return sig, nil
+}
+
+func durationFlag(c *cli.Context, flag string) (time.Duration, error) {
+	length, err := spec.ParseDuration(c.String(flag))
+	if err != nil {
+		return 0, fmt.Errorf("--%s %s: %w", flag, c.String(flag), err)
 	}
-	if a.Only, err = caseNames(c, "only"); err == nil {
-		a.Skip, err = caseNames(c, "skip")
-	}
-	return a, err
+	return length, nil
 }
 
 func caseNames(c *cli.Context, flag string) (names []string, err error) {
 	for _, list := range c.StringSlice(flag) {
 		for name := range strings.SplitSeq(strings.ToLower(list), ",") {
-			if name = strings.TrimSpace(name); !slices.Contains(audit.Names(), name) {
-				return nil, fmt.Errorf("--%s: no case is named %q; %s", flag, name, spec.Suggest(name, audit.Names()))
+			name = strings.TrimSpace(name)
+			if !slices.Contains(check.Names(), name) {
+				return nil, fmt.Errorf("--%s: no case is named %q; %s", flag, name, spec.Suggest(name, check.Names()))
 			}
 			names = append(names, name)
 		}

@@ -1,15 +1,15 @@
 package cli
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/urfave/cli/v2"
 
-	"sigtest/harness/spec"
+	"sigtest/harness/steps"
 	"sigtest/reports"
 )
 
@@ -23,16 +23,15 @@ func listCommand() *cli.Command {
    sigtest list --tag slow --shard 1/4`,
 		Flags: selectionFlags(),
 		Action: func(c *cli.Context) error {
-			cases, err := selectCases(c)
+			cases, _, err := selectCases(c)
 			if err != nil {
 				return err
 			}
-			return buffered(os.Stdout, func(w io.Writer) (err error) {
-				for _, one := range cases { // a failed write fails all later ones
-					_, err = fmt.Fprintln(w, reports.Plain(fmt.Sprintf("%s:%d: %s", one.File.Path, one.Line, one.Name)))
-				}
-				return err
-			})
+			out := bufio.NewWriter(os.Stdout)
+			for _, one := range cases {
+				_, _ = fmt.Fprintln(out, reports.Plain(fmt.Sprintf("%s:%d: %s", one.File.Path, one.Line, one.Name))) // Flush gives the error.
+			}
+			return out.Flush()
 		},
 	}
 }
@@ -54,7 +53,7 @@ Then start each spec with this line:
 			out := json.NewEncoder(os.Stdout)
 			out.SetIndent("", " ")
 			out.SetEscapeHTML(false)
-			return out.Encode(spec.JSONSchema())
+			return out.Encode(steps.Grammar().JSONSchema())
 		},
 	}
 }

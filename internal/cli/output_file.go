@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"sigtest/harness/spec"
 	"sigtest/reports"
 )
 
@@ -61,7 +62,7 @@ func (f outputFile) labelled(err error) error {
 
 // refusal says what would be lost by writing to d, if anything.
 func (f outputFile) refusal(d reports.Destination) error {
-	if !f.content.isSpec && slices.ContainsFunc(d.Names, hasSpecExtension) {
+	if !f.content.isSpec && slices.ContainsFunc(d.Names, spec.HasExtension) {
 		return errors.New("that is or leads to a spec's name, and the report would replace it; name a file that is not *.yaml or *.yml")
 	}
 	for _, other := range f.earlier {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"os"
@@ -39,6 +38,7 @@ func reportFlags() (flags []cli.Flag) {
 type outputs struct {
 	console *os.File
 	reports []report
+	saved   outputFile // for --save
 }
 
 // report is a format that was asked for, with its file.
@@ -49,18 +49,16 @@ type report struct {
 
 // openOutputs refuses a report or --save that cannot or must not be written,
 // before anything runs. It changes nothing on the disk.
-func openOutputs(c *cli.Context) (*outputs, error) {
+func openOutputs(c *cli.Context, in inputs) (*outputs, error) {
 	o := &outputs{console: os.Stdout}
-	in := inputsOf(c)
 	var earlier []outputFile
 	if c.String("save") != "" {
-		file := savedFile(c.String("save"))
-		file.inputs = in
-		_, err := file.check()
-		if err != nil {
+		o.saved = savedFile(c.String("save"))
+		o.saved.inputs = in
+		if _, err := o.saved.check(); err != nil {
 			return nil, err
 		}
-		earlier = append(earlier, file)
+		earlier = append(earlier, o.saved)
 	}
 	for _, f := range formats {
 		if !c.IsSet(f.flag) {
@@ -100,12 +98,4 @@ func (o *outputs) write(run *result.Run) (ok bool) {
 		_ = reports.Annotations(o.console, run) // Like the console, annotations do not bear on the verdict.
 	}
 	return ok
-}
-
-func buffered(file *os.File, write func(io.Writer) error) error {
-	w := bufio.NewWriterSize(file, 64<<10)
-	if err := write(w); err != nil {
-		return err
-	}
-	return w.Flush()
 }

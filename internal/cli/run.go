@@ -52,9 +52,9 @@ func run(c *cli.Context) error {
 		return fmt.Errorf("--repeat %d: give a number from 1 to %d", options.Repeat, maxRepeat)
 	}
 	var cases []*spec.Case
-	s, err := openSession(c, func() (err error) {
-		cases, err = selectCases(c)
-		return err
+	s, err := openSession(c, func() (in inputs, err error) {
+		cases, in, err = selectCases(c)
+		return in, err
 	})
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"sigtest/harness/spec"
+	"sigtest/harness/steps"
 )
 
 func selectionFlags() []cli.Flag {
@@ -23,29 +24,33 @@ func selectionFlags() []cli.Flag {
 }
 
 // selectCases loads every spec and returns the cases that the flags select.
-func selectCases(c *cli.Context) (selected []*spec.Case, err error) {
+func selectCases(c *cli.Context) (selected []*spec.Case, loaded inputs, err error) {
 	filter, err := regexp.Compile(c.String("filter"))
 	if err != nil {
-		return nil, fmt.Errorf("--filter: %w", err)
+		return nil, loaded, fmt.Errorf("--filter: %w", err)
 	}
 	shard, shards := 1, 1
 	if c.IsSet("shard") {
 		i, n, _ := strings.Cut(c.String("shard"), "/")
 		shard, _ = strconv.Atoi(i)
-		if shards, _ = strconv.Atoi(n); shard < 1 || shard > shards {
-			return nil, fmt.Errorf("--shard %s: write I/N with I from 1 to N, such as 2/4", c.String("shard"))
+		shards, _ = strconv.Atoi(n)
+		if shard < 1 || shard > shards {
+			return nil, loaded, fmt.Errorf("--shard %s: write I/N with I from 1 to N, such as 2/4", c.String("shard"))
 		}
 	}
 	paths := c.Args().Slice()
 	if len(paths) == 0 {
 		paths = []string{"specs"}
 	}
-	cases, err := spec.LoadPaths(paths)
+	cases, err := steps.Grammar().LoadPaths(paths)
 	if err != nil {
-		return nil, err
+		return nil, loaded, err
 	}
 	tags, skipTags, position := c.StringSlice("tag"), c.StringSlice("skip-tag"), 0
-	for _, one := range cases {
+	for i, one := range cases {
+		if i == 0 || one.File != cases[i-1].File {
+			loaded.specs = append(loaded.specs, one.File.Path)
+		}
 		if !filter.MatchString(one.Name) || len(tags) > 0 && !tagged(one, tags) || tagged(one, skipTags) {
 			continue
 		}
@@ -58,7 +63,7 @@ func selectCases(c *cli.Context) (selected []*spec.Case, err error) {
 	if len(selected) == 0 {
 		complain(fmt.Errorf("the flags select none of the %d cases", len(cases)))
 	}
-	return selected, nil
+	return selected, loaded, nil
 }
 
 func tagged(c *spec.Case, wanted []string) bool {

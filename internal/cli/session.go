@@ -16,6 +16,7 @@ import (
 	"sigtest/harness/proc"
 	"sigtest/harness/result"
 	"sigtest/harness/signals"
+	"sigtest/harness/timing"
 	"sigtest/reports"
 )
 
@@ -37,7 +38,7 @@ type session struct {
 
 // openSession calls load, for the work that may still refuse the command,
 // while the first supervisors start.
-func openSession(c *cli.Context, load func() error) (*session, error) {
+func openSession(c *cli.Context, load func() (inputs, error)) (*session, error) {
 	scale := c.Float64("timeout-scale")
 	if valid := scale > 0 && scale <= 1000; !valid {
 		return nil, fmt.Errorf("--timeout-scale %v: give a factor above 0 and up to 1000", scale)
@@ -45,25 +46,23 @@ func openSession(c *cli.Context, load func() error) (*session, error) {
 	s := &session{run: result.Run{Started: time.Now()}}
 	ctx, cancel := context.WithCancel(context.Background())
 	var err error
-	if s.Harness, err = harness.New(ctx, scale); err != nil {
+	if s.Harness, err = harness.New(ctx, timing.Scale(scale)); err != nil {
 		cancel()
 		return nil, err
 	}
 	stop := s.WarmUp()
-	if err = load(); err == nil {
-		s.outputs, err = openOutputs(c)
+	in, err := load()
+	if err == nil {
+		s.outputs, err = openOutputs(c, in)
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		cancel()
 		return nil, errors.Join(err, s.Close())
 	}
 	s.watchSignals(cancel)
 	return s, nil
 }
-
-// sameSignal is the time within which a repeat is the same request: timeout(1)
-// sends its signal to the process and then to its group.
-const sameSignal = 2 * time.Millisecond
 
 // watchSignals calls cancel at the first INT, TERM or HUP, and dies at the second.
 func (s *session) watchSignals(cancel func()) {
@@ -80,7 +79,7 @@ func (s *session) watchSignals(cancel func()) {
 		s.interrupted.Store(int32(first.(syscall.Signal)))
 		cancel()
 		for second := range received {
-			if second != first || time.Since(at) > sameSignal {
+			if second != first || time.Since(at) > timing.SameSignal {
 				proc.DieBy(second.(syscall.Signal)) // the supervisors clean up
 			}
 		}
@@ -99,7 +98,7 @@ func (s *session) finish(console *reports.Console) error {
 	console.Finish(run)
 	written := s.outputs.write(run)
 	if err := <-closed; err != nil {
-		complain(fmt.Errorf("cannot remove the temporary folder: %w", err))
+		complain(err)
 	}
 	switch sig := syscall.Signal(s.interrupted.Load()); {
 	case sig != 0:

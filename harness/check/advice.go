@@ -1,0 +1,59 @@
+package check
+
+import (
+	"slices"
+
+	"sigtest/harness/result"
+	"sigtest/harness/signals"
+	"sigtest/harness/trial"
+)
+
+// advise puts a result in the words of a checklist, for a reader who has seen no spec.
+func (k *Check) advise(r *result.Case) {
+	sig := signals.Name(k.Signal)
+	switch {
+	case r.Name == "stop" && r.Status == result.Pass:
+		if k.Role() != CLI && r.Exit.Signal == sig {
+			r.Notes = append(r.Notes, "it simply dies of "+sig+": it has no handler, or raises the signal again")
+		}
+		if k.seen.sleeps && k.Ready == "" && !k.seen.listens {
+			r.Notes = append(r.Notes, "it was asleep; if that is a pause in its start-up, pass --ready or --http")
+		}
+	case r.Name == "stop-twice" && r.Status == result.Skip && r.ReasonCode == result.AlreadyEnded:
+		r.Reason = "the first " + sig + " ends it before a second can be sent"
+	}
+	said := ""
+	for i := range slices.Backward(r.Findings) {
+		if fix := k.fix(r.Name, &r.Findings[i]); fix != "" && fix != said {
+			r.Findings[i].Hint, said = fix, fix
+		}
+	}
+}
+
+// fix gives the advice that follows from knowing what the case asks.
+func (k *Check) fix(name string, f *result.Finding) string {
+	sig := signals.Name(k.Signal)
+	switch {
+	case f.Cause != "":
+		return ""
+	case name == "in-flight" && f.Code == result.ProvedNothing:
+		return "Give --slow a URL that takes half a second or more to answer."
+	case f.Code == result.NoNamespace:
+		return trial.AllowPID1 + "; --skip pid1 skips the case instead"
+	case name == "closed-stdout" && (f.Kind == result.Output || f.Kind == result.Hang || f.Kind == result.BadExit):
+		return "End quietly when a write fails with EPIPE, or leave PIPE at its default."
+	case f.Hint != "":
+		return ""
+	case name == "stop-twice" && f.Kind != result.Setup:
+		return "Let a second " + sig + " do nothing, or end at once with 128+" + sig + "."
+	case name == "suspend" && f.Code == result.TerminalWait:
+		return "On TSTP, restore the terminal and then stop; on CONT, set it up again."
+	case name == "crash-restart" && f.Kind == result.Step:
+		return "At start-up, check whether a pid file, lock or socket is stale; KILL leaves them behind."
+	case f.Kind == result.BadExit && name != "hangup" && name != "startup":
+		return "A stop that was asked for is no error: exit with 0, or with 128 plus the signal's number."
+	case f.Kind == result.Hang && name == "stop":
+		return "Have it exit on " + sig + "; if it stops on another signal or needs longer, pass --signal or --grace."
+	}
+	return ""
+}

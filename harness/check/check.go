@@ -1,0 +1,116 @@
+// Package check is `sigtest check`. It surveys a program, makes ordinary cases
+// from what it saw, and has the harness run them.
+package check
+
+import (
+	"slices"
+	"syscall"
+	"time"
+
+	"sigtest/harness"
+	"sigtest/harness/match"
+	"sigtest/harness/result"
+	"sigtest/harness/spec"
+	"sigtest/harness/steps"
+)
+
+// Role is what a program is checked as.
+type Role string
+
+// The roles.
+const (
+	CLI       Role = "cli"
+	Service   Role = "service"
+	Container Role = "container"
+)
+
+// Roles lists them.
+var Roles = []Role{CLI, Service, Container}
+
+// Options are what the user asked for.
+type Options struct {
+	Command []string
+	// Folder is where the spec is, and Dir the way from there to the working folder.
+	Folder, Dir         string
+	As                  Role // empty to go by what is seen
+	Ready, HTTP, Slow   string
+	Signal              syscall.Signal
+	Grace, StartTimeout time.Duration
+	Disposable          bool
+	Only, Skip          []string
+}
+
+// Check is one use of the command.
+type Check struct {
+	Options
+	ready spec.Matcher
+	seen  observations
+}
+
+// New refuses options that a spec would refuse.
+func New(o Options) (*Check, error) {
+	k := &Check{Options: o}
+	var err error
+	if o.Ready != "" {
+		if k.ready, err = spec.NewMatcher(match.Text, spec.Literal(o.Ready)); err != nil {
+			return nil, err
+		}
+	}
+	if o.Command[0] == "" {
+		return nil, spec.Faultf("name a program and its arguments", "the command is empty")
+	}
+	for _, given := range []string{o.HTTP, o.Slow} {
+		if _, err := steps.NewURL(withPort(given)); given != "" && err != nil {
+			return nil, err
+		}
+	}
+	return k, nil
+}
+
+// Shown gives the command for reports.
+func (k *Check) Shown() string { return k.defaults().Run.Shown(spec.Runtime{}) }
+
+// Role gives the role in which the program is checked.
+func (k *Check) Role() Role {
+	switch {
+	case k.As != "":
+		return k.As
+	case k.seen.listens:
+		return Service
+	}
+	return CLI
+}
+
+// Progress is told of each case of a check.
+type Progress interface {
+	Start(index int, file, name string)
+	Done(index int, r *result.Case)
+}
+
+// Run runs the cases one at a time, since each may depend on those before. Survey must have passed.
+func (k *Check) Run(h *harness.Harness, progress Progress) []result.Case {
+	results := make([]result.Case, 0, len(questions))
+	for i, q := range questions {
+		c := k.newCase(q)
+		if c.Skip == "" {
+			c.Skip = answeredBy(q, results)
+		}
+		r := h.Run([]*spec.Case{c}, harness.Options{Jobs: 1, Repeat: 1,
+			Started:  func(int, *spec.Case) { progress.Start(i, "", c.Name) },
+			Finished: func(int, *result.Case) {}})[0]
+		k.advise(&r)
+		results = append(results, r)
+		progress.Done(i, &results[i])
+	}
+	return results
+}
+
+// answeredBy gives the reason to skip a question whose answer an earlier failure gives.
+func answeredBy(q question, earlier []result.Case) string {
+	for _, r := range earlier {
+		if r.Status == result.Fail && slices.Contains(q.after, r.Name) {
+			return "fix " + r.Name + " first"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,209 @@
+package check
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"sigtest/harness"
+	"sigtest/harness/proc"
+	"sigtest/harness/result"
+	"sigtest/harness/timing"
+	"sigtest/harness/trial"
+)
+
+// Survey finds out how the program gets ready. It passes if the cases can be
+// made. notice is told what a long wait is for.
+func (k *Check) Survey(h *harness.Harness, notice func(string)) result.Case {
+	on := func(terminal bool) result.Case {
+		return h.Drive(k.firstRun(terminal), func(t *trial.Trial) error {
+			s := &surveyor{Trial: t, check: k, notice: notice, shapes: map[string]bool{}}
+			return s.run()
+		})
+	}
+	r := on(false)
+	if endedEarly(r) {
+		if onTerminal := on(true); endedEarly(onTerminal) {
+			r.Findings[0].Message += ", on pipes and on a terminal"
+		} else {
+			r = onTerminal
+		}
+	}
+	if r.Status == result.Pass && k.keysMatter(k.Role()) {
+		h.Drive(k.firstRun(true), k.surveyKeys) // What goes wrong here is left for the terminal's cases to report.
+	}
+	r.Name = "start"
+	return r
+}
+
+func endedEarly(r result.Case) bool {
+	return len(r.Findings) > 0 && r.Findings[0].Code == result.AlreadyEnded
+}
+
+func (s *surveyor) run() error {
+	if err := s.findProgram(); err != nil {
+		return err
+	}
+	if err := s.StartWith(!s.Case.TTY); err != nil {
+		return err
+	}
+	target := s.Target
+	s.rest.Root, s.seen.needsTerminal, s.printed = target.Root(), s.Case.TTY, s.NextOutput()
+	ready := s.awaitReady()
+	if s.prober != nil {
+		s.prober.Close() // It still says how its last attempt ended.
+	}
+	s.CatchUp()
+	switch taken := s.portTaken(); {
+	case s.Err() != nil || s.wrongURL != nil:
+		return s.wrongURL
+	case taken != "":
+		return trial.NoVerdict(0, "it cannot open its port: "+taken, "Stop what holds the port, or have the program listen on $PORT.")
+	case target.Ended && target.Status == 0 && !s.Await(s.Scale.Of(timing.LeakGrace), target.Gone):
+		return trial.NoVerdict(0, "it went into the background: the command ended and left "+target.Survivors()+" running",
+			"A signal can only be tested on a program that stays in the foreground; look for a flag such as --foreground or --no-daemon.")
+	case target.Ended:
+		halt := trial.NoVerdict(0, fmt.Sprintf("it ended before it was ready (%s)", target.EndStatus()),
+			"A signal can only be tested on a program that keeps running; give it the arguments for that.")
+		halt.Code = result.AlreadyEnded
+		return halt
+	case !ready:
+		why, hint := s.awaited()
+		s.check.stopProgram(s.Trial)
+		return trial.NoVerdict(0, fmt.Sprintf("it was not ready after %s: %s", s.check.StartTimeout, why), hint+", or give it longer with --start-timeout.")
+	}
+	s.seen.stopStatus = s.check.stopProgram(s.Trial)
+	s.check.seen = s.seen
+	return nil
+}
+
+// findProgram has hints for a command line, where those of a start are for a spec.
+func (s *surveyor) findProgram() error {
+	program := s.Case.Run.Program(s.Runtime)
+	path, found := s.LookPath(s.Case.Run.Args(s.Runtime)[0])
+	_, err := os.Lstat(path)
+	hint := "Install or build it first."
+	switch {
+	case found && err == nil:
+		return nil
+	case strings.Contains(program, " "):
+		hint = "Write the command after -- as separate words, with no quotes around the whole."
+	case trial.Executable(s.Path(program)):
+		hint = "It is in this folder: write ./" + program
+	}
+	return trial.NoVerdict(0, "cannot start "+program+": there is no such program", hint)
+}
+
+// awaitReady follows the start-up. What seems to be its end may be only a pause,
+// so it begins again at each change that comes soon after.
+func (s *surveyor) awaitReady() bool {
+	for s.awaitSign() {
+		s.seen.took, s.seen.floods = s.Target.Age(), s.floods()
+		written := s.Target.Written()
+		s.seen.rests = !s.seen.floods && s.watch(timing.Busy, func() bool { return s.resting })
+		switch {
+		case s.seen.rests:
+			if s.isUp() || s.Target.Age() > s.check.StartTimeout || !s.startsAgain() {
+				return true
+			}
+		case s.showsSign(): // It is ready, and busy.
+			s.seen.writesMore = s.seen.floods || s.Target.Written() > written
+			return true
+		}
+	}
+	return false
+}
+
+// awaitSign waits for showsSign, and tells the user if that takes long.
+func (s *surveyor) awaitSign() bool {
+	limit := s.check.StartTimeout
+	if untilNotice := timing.Notice - s.Target.Age(); untilNotice > 0 && timing.Notice < limit {
+		if met := s.watch(untilNotice, s.showsSign); met || s.over() {
+			return met
+		}
+		why, _ := s.awaited()
+		s.notice(fmt.Sprintf("Waiting up to %s for it to get ready: %s.", limit, why))
+	}
+	return s.watch(limit-s.Target.Age(), s.showsSign)
+}
+
+// showsSign reports whether the flags are satisfied and the program may be ready.
+func (s *surveyor) showsSign() bool {
+	if s.check.Ready != "" && !s.printed() || s.check.wantsPort() && !s.answers() {
+		return false
+	}
+	return s.check.Ready != "" || s.seen.address.IsValid() || s.resting || s.floods()
+}
+
+// startsAgain lingers at a program at rest, and reports whether it had only paused.
+func (s *surveyor) startsAgain() bool {
+	s.changed = false
+	changed := func() bool { return s.changed }
+	s.watch(timing.RestSpread, changed) // A case must still get to see the output that counts here.
+	written := s.Target.Written()
+	s.watch(timing.Linger-timing.RestSpread, changed)
+	s.seen.writesMore = s.Target.Written() > written
+	if s.watch(timing.Busy, func() bool { return s.changed || s.resting }) && !s.changed {
+		return false
+	}
+	s.seen.settles = s.Target.Age() - s.portOpened
+	return true
+}
+
+// watch takes looks until the test holds. It gives up at the limit or when the survey is over.
+func (s *surveyor) watch(limit time.Duration, test func() bool) bool {
+	return !s.over() && s.Poll(limit, s.over, func() bool {
+		s.look()
+		return test()
+	}) && !s.over()
+}
+
+func (s *surveyor) over() bool { return s.Target.Ended || s.Err() != nil || s.wrongURL != nil }
+
+// awaited says which sign of readiness is missing, and what the user can do about it.
+func (s *surveyor) awaited() (why, hint string) {
+	switch {
+	case s.check.Ready != "" && !s.printed():
+		return fmt.Sprintf("it has not printed %q", s.check.Ready), "Give --ready text that it prints and flushes, even to a pipe"
+	case s.prober != nil:
+		return "the last request was " + string(s.prober.Last), "Give --http a URL that answers with 2xx"
+	case s.check.wantsPort():
+		return "the URL needs a port, and " + s.Target.ListeningOn(), "Have it listen on $PORT or at the port of a whole URL"
+	}
+	return "it has opened no port and is not at rest", "Say what it prints when it is ready with --ready TEXT"
+}
+
+var addressInUse = regexp.MustCompile(`(?i)address (already )?in use|EADDRINUSE`)
+
+// portTaken gives the line in which a program with no port says why. One that
+// sleeps before it tries again would pass for a program at rest.
+func (s *surveyor) portTaken() string {
+	if !s.Target.Ended && (s.seen.listens || s.check.As == CLI || s.check.Ready != "") {
+		return ""
+	}
+	for _, line := range s.Lines().Kept {
+		if addressInUse.MatchString(line.Text) {
+			return strings.TrimSpace(line.Text)
+		}
+	}
+	return ""
+}
+
+// stopProgram ends a first run with the stop signal. It returns what $? would be, or hangs.
+func (k *Check) stopProgram(t *trial.Trial) int {
+	target := t.Target
+	if target.Ended || target.Signal(k.Signal, proc.ToProcess) != nil {
+		return 0
+	}
+	if !t.Await(t.Scale.Of(t.Case.Expect.Within.Length), target.HasEnded) {
+		return hangs
+	}
+	// What it leaves gets the signal too, so that only the cases have to kill.
+	for _, p := range target.Tree() {
+		_ = target.SignalDescendant(p.PID, k.Signal) // It may have ended.
+	}
+	t.Await(t.Scale.Of(timing.LeakGrace), target.Gone)
+	return target.EndStatus().Shell()
+}

@@ -1,0 +1,188 @@
+// Package record is all that one trial of a case showed, as plain data. Package
+// trial writes it and package verdict reads it. Times count from the start of
+// the trial, and what was never looked at is nil.
+package record
+
+import (
+	"syscall"
+	"time"
+
+	"sigtest/harness/result"
+	"sigtest/harness/signals"
+	"sigtest/harness/spec"
+	"sigtest/harness/timing"
+)
+
+// Record is one trial, from its setup to its teardown.
+type Record struct {
+	Runtime spec.Runtime
+	Scale   timing.Scale
+
+	// Runs has one entry for each start of the target.
+	Runs []*Run
+	// Halt is why the trial did not get through its steps and to the end.
+	Halt     *Halt
+	Teardown []*Halt
+
+	Output *Output
+	// Files has one entry for each of the case's expect.files.
+	Files   []File
+	Traffic []*Traffic
+	Marks   []Mark
+
+	Notes    []string
+	Events   []result.Event // all but the output and the requests
+	Duration time.Duration
+}
+
+// Run is one start of the target.
+type Run struct {
+	Started time.Duration
+	Stimuli []Stimulus
+	// End is nil unless the target ended by itself.
+	End *End
+	// Line is that of the last step taken when its end was due.
+	Line int
+	// Restarted says that a restart step, and not the case's end, waited for its end.
+	Restarted bool
+
+	// At most one of these is set, and neither if a step halted the trial first.
+	Overrun   *Overrun
+	Aftermath *Aftermath
+}
+
+// Last gives the last stimulus, which is the zero value if there was none.
+func (r *Run) Last() Stimulus {
+	if len(r.Stimuli) == 0 {
+		return Stimulus{}
+	}
+	return r.Stimuli[len(r.Stimuli)-1]
+}
+
+// Caused gives the signals that the stimuli may have raised.
+func (r *Run) Caused() (set signals.Set) {
+	for _, s := range r.Stimuli {
+		if s.Signal != 0 {
+			set = set.With(s.Signal)
+		}
+	}
+	return set
+}
+
+// Stimulus is a signal, key, hangup or close that was sent.
+type Stimulus struct {
+	Name string // such as TERM or "key ctrl-c"
+	Step string // such as "signal TERM"
+	Line int
+	At   time.Duration
+	// Signal is the one that it stands for, or zero. In raw mode a key only
+	// gives the program a byte, for which it may raise the signal itself.
+	Signal syscall.Signal
+	// Unhandled says that the signal was sent while the target left it to its default action.
+	Unhandled bool
+	HangsUp   bool
+	// Met is the requests and holds that had met no stimulus before.
+	Met []Encounter
+}
+
+// End is how and when the target ended.
+type End struct {
+	Status
+	At time.Duration
+}
+
+// Status is death by Signal if that is set, and else an exit with Code.
+type Status struct {
+	Code   int
+	Signal syscall.Signal
+}
+
+// StatusOf reads a wait status.
+func StatusOf(status syscall.WaitStatus) Status {
+	if status.Signaled() {
+		return Status{Signal: status.Signal()}
+	}
+	return Status{Code: status.ExitStatus()}
+}
+
+// Shell gives what a shell's $? would be.
+func (s Status) Shell() int {
+	if s.Signal != 0 {
+		return 128 + int(s.Signal)
+	}
+	return s.Code
+}
+
+// Crashed also counts a wrapper's report of a crash, as 128 plus the signal.
+func (s Status) Crashed() bool { return signals.Crash(syscall.Signal(s.Shell() - 128)) }
+
+// Exit gives the status for reports.
+func (s Status) Exit() *result.Exit {
+	if s.Signal != 0 {
+		return &result.Exit{Signal: signals.Name(s.Signal)}
+	}
+	return &result.Exit{Code: s.Code}
+}
+
+func (s Status) String() string { return s.Exit().String() }
+
+// Overrun is something that was still there when its time was up.
+type Overrun struct {
+	Limit time.Duration
+	// Since names what the time ran from.
+	Since     string
+	Diagnosis Diagnosis
+}
+
+// Aftermath is what a target left behind when it had ended.
+type Aftermath struct {
+	// Leaks is set if processes were still there after the leak grace.
+	Leaks *Leaks
+	// LeaksUnseen says why none could have been seen, if that is so.
+	LeaksUnseen string
+	// Terminal lists how the terminal differs from its state at the start.
+	Terminal []string
+}
+
+// Leaks is the processes that outlived the target.
+type Leaks struct {
+	Overrun
+	Names string
+}
+
+// Diagnosis says why processes are still there. Cause, Why and Fix are empty without evidence.
+type Diagnosis struct {
+	Cause    result.Cause
+	Why, Fix string
+	Detail   string
+}
+
+// Halt is a step or helper that could not be completed, or a trial that could
+// not go on. It is the error that steps return.
+type Halt struct {
+	// Outcome is Fail if the target is at fault, Error if there can be no
+	// verdict, and Skip if the case does not apply.
+	Outcome               result.Status
+	Code                  result.Code
+	Line                  int
+	Step                  string // set for the code AlreadyEnded
+	Message, Hint, Detail string
+	Diagnosis             *Diagnosis
+}
+
+func (h *Halt) Error() string { return h.Message }
+
+// File is a path of expect.files at the end.
+type File struct {
+	There bool
+	// Unseen says why it is not known whether it is there.
+	Unseen string
+	// AtStimulus says that it was there at the case's first stimulus.
+	AtStimulus bool
+
+	// The rest is set only for `contains`.
+	Contains bool
+	Size     int64
+	// Unread says why it could not be searched.
+	Unread string
+}

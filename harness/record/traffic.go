@@ -1,0 +1,86 @@
+package record
+
+import "time"
+
+// TrafficKind is the step that started some traffic.
+type TrafficKind int
+
+// The kinds of traffic.
+const (
+	Request TrafficKind = iota
+	Hold
+	Load
+)
+
+// Traffic is the requests of one step.
+type Traffic struct {
+	Kind      TrafficKind
+	Step, URL string
+	Line      int
+	Optional  bool
+	// Listening says where the target listened, if the step's requests were refused from the start.
+	Listening string
+	// Tallies are in the order of their first ends.
+	Tallies []Tally
+}
+
+// RefusalHint says what to change if the step's requests were refused from the start.
+func (t *Traffic) RefusalHint() string {
+	if t.Listening == "" {
+		return ""
+	}
+	return "At that step, " + t.Listening + ". Check the address, and put `wait: {port: ...}` first."
+}
+
+// Encounter is a request or hold at the moment of a stimulus.
+type Encounter struct {
+	Traffic int // an index into Record.Traffic
+	// UnderWay is false if all its answers had come or its connection was closed.
+	UnderWay bool
+}
+
+// Mark is a moment by which requests are told apart: a stimulus, or an exec
+// that stands in for one. An epoch is the number of marks before a moment.
+type Mark struct {
+	Name string
+	At   time.Duration
+	Run  int // an index into Record.Runs
+}
+
+// Fate is how a request ended. Requests are counted by it, so that a load's
+// memory is bounded.
+type Fate struct {
+	Fault       Fault // empty for a good answer
+	Status      int   // zero where no answer got that far
+	Sent, Ended int   // epochs
+	// Unframed says that nothing but the connection's end marked the answer's end.
+	Unframed bool
+	// Silent says that no part of an unframed answer came after the last mark.
+	Silent bool
+}
+
+// Tally is the requests with one fate.
+type Tally struct {
+	Fate
+	Count int
+	// Began is when the first was started, and First and Last are ends.
+	Began, First, Last time.Duration
+}
+
+// Fault says how a request went wrong. Its text never holds the URL. A
+// protocol may have more of its own.
+type Fault string
+
+// The faults that the rules go by.
+const (
+	Refused     Fault = "refused"
+	Reset       Fault = "reset before an answer"
+	Closed      Fault = "closed before an answer"
+	Unavailable Fault = "answered 503"
+	Cut         Fault = "cut in mid-answer"
+	Unanswered  Fault = "never answered"
+	Endless     Fault = "still being answered"
+	Lacking     Fault = "answered without the expected text"
+	// Exhausted is this machine's fault and not the server's.
+	Exhausted Fault = "not sent, for want of descriptors or local ports"
+)

@@ -1,0 +1,32 @@
+package result
+
+// Code names the rule behind a finding or a skip, for code that must tell them
+// apart. Nothing reads a message for that.
+type Code string
+
+// The codes. A finding that nothing has to tell apart has none.
+const (
+	// AlreadyEnded is a stimulus that found no target.
+	AlreadyEnded Code = "already-ended"
+	// ProvedNothing is a stimulus that met no request or connection.
+	ProvedNothing Code = "proved-nothing"
+	// NoNamespace is the host's refusal of a PID namespace.
+	NoNamespace Code = "no-namespace"
+	// TerminalWait is a wait for the terminal that was not met.
+	TerminalWait Code = "terminal-wait"
+)
+
+// Cause is the fixed name of a reason for a hang or leak. docs/causes.md explains each.
+type Cause string
+
+// The causes.
+const (
+	Stopped        Cause = "stopped"
+	SignalIgnored  Cause = "signal-ignored"
+	SignalBlocked  Cause = "signal-blocked"
+	PID1NoHandler  Cause = "pid1-no-handler"
+	NotForwarded   Cause = "not-forwarded"
+	Deadlock       Cause = "deadlock"
+	OpenConnection Cause = "open-connection"
+	BusyLoop       Cause = "busy-loop"
+)

@@ -1,0 +1,111 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"regexp/syntax"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"sigtest/harness/match"
+)
+
+// Matcher is a pattern for a line of output.
+type Matcher struct {
+	Kind match.Kind
+	Text Text
+
+	pattern *match.Pattern // with stand-ins for the Runtime's variables
+}
+
+// NewMatcher checks a pattern. Its error is a *Fault.
+func NewMatcher(kind match.Kind, t Text) (Matcher, error) {
+	switch {
+	case strings.ContainsAny(t.value, "\n\r\x1b"):
+		return Matcher{}, Faultf("give each line an item of its own; escape sequences and carriage returns are removed before matching",
+			"%q can never match: it holds a line break or an escape character", clip(t.shown))
+	case len(t.value) > match.MaxPattern:
+		return Matcher{}, Faultf("match a part of the line", "the matcher is longer than %d KiB", match.MaxPattern>>10)
+	}
+	pattern, err := match.Compile(kind, t.value)
+	if bad, ok := errors.AsType[*syntax.Error](err); ok {
+		return Matcher{}, Faultf(`the syntax is Go's RE2, which has no lookaround; put \ before a literal ( [ * + or ?`, "bad regex: %s", bad.Code)
+	}
+	return Matcher{kind, t, pattern}, err
+}
+
+// Pattern gives what matches the lines.
+func (m Matcher) Pattern(rt Runtime) *match.Pattern {
+	if m.Text.parts == nil {
+		return m.pattern
+	}
+	pattern, _ := match.Compile(m.Kind, m.Text.Value(rt)) // It compiled with stand-ins, and a value is never syntax.
+	return pattern
+}
+
+// Shown gives the matcher for reports.
+func (m Matcher) Shown(rt Runtime) string {
+	switch m.Kind {
+	case match.Regex:
+		return fmt.Sprintf("regex /%s/", clip(m.Text.Shown(rt)))
+	case match.Line:
+		return "line " + m.Text.Quoted(rt)
+	}
+	return m.Text.Quoted(rt)
+}
+
+// Sequence is groups of matchers in order. Within a group, any order will do.
+type Sequence [][]Matcher
+
+// Patterns gives the sequence in the terms of package match.
+func (s Sequence) Patterns(rt Runtime) (groups [][]*match.Pattern) {
+	for _, group := range s {
+		groups = append(groups, patterns(group, rt))
+	}
+	return groups
+}
+
+func patterns(matchers []Matcher, rt Runtime) []*match.Pattern {
+	list := make([]*match.Pattern, len(matchers))
+	for i, m := range matchers {
+		list[i] = m.Pattern(rt)
+	}
+	return list
+}
+
+// MatcherKind is one of the ways to match a line.
+type MatcherKind struct {
+	Name, Doc string
+	Value     Value[Matcher]
+}
+
+var regexText = refine(Value[Text]{func(d *decoder, n *yaml.Node) Text { return d.text(n, inRegex) }, someScalar}, nonEmpty)
+
+// MatcherKinds are in the order of match.Kind.
+var MatcherKinds = []MatcherKind{
+	{"text", "A part of a line.", matcherOf(match.Text, TextValue)},
+	{"line", "A whole line.", matcherOf(match.Line, TextValue)},
+	{"regex", "A regular expression (RE2) within a line.", matcherOf(match.Regex, regexText)},
+}
+
+func matcherOf(kind match.Kind, source Value[Text]) Value[Matcher] {
+	return Convert(source, func(t Text) (Matcher, error) { return NewMatcher(kind, t) })
+}
+
+func matcherKeys[T any](set func(*T, Matcher)) (keys []Key[T]) {
+	for _, kind := range MatcherKinds {
+		keys = append(keys, Field(kind.Name, kind.Doc, kind.Value, set))
+	}
+	return keys
+}
+
+var matcherValue = (&Table[Matcher]{What: "a matcher", OneOf: 3, OrText: true,
+	Keys: matcherKeys(func(m *Matcher, v Matcher) { *m = v })}).OrShort()
+
+// SequenceValue reads items that match lines in order.
+var SequenceValue = ListOf((&Table[[]Matcher]{What: "an output item", OneOf: 4, OrText: true, Keys: append(
+	matcherKeys(func(g *[]Matcher, v Matcher) { *g = []Matcher{v} }),
+	Field("any_order", "Items that each match a line of their own, in any order.", ListOf(matcherValue),
+		func(g *[]Matcher, v []Matcher) { *g = v }),
+)}).OrShort())

@@ -1,0 +1,147 @@
+package spec
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Runtime holds the variables that have a value only once a case runs.
+type Runtime struct {
+	Port int
+	Tmp  string
+	PID  int
+}
+
+// standIn lets a value be checked before its case runs.
+var standIn = Runtime{Port: maxPort, Tmp: "/tmp/sigtest", PID: 1}
+
+// Text is a value from a spec. Its variables have been replaced, except for
+// those of the Runtime, which each use fills in.
+type Text struct {
+	Line int
+
+	value, shown string // with stand-ins and names for the Runtime's variables
+	parts        []part // nil unless it has such a variable
+}
+
+// part is a piece of a Text: fixed text, or a variable of the Runtime.
+type part struct {
+	value, shown string
+	variable     string
+	inRegex      bool
+}
+
+// Literal makes a Text that means itself.
+func Literal(text string) Text { return Text{value: text, shown: text} }
+
+// PortVariable is $PORT.
+func PortVariable() Text { return runtimeVariable("PORT") }
+
+func runtimeVariable(name string) Text {
+	p := part{variable: name, shown: "$" + name}
+	p.value = p.valueIn(standIn)
+	return Text{value: p.value, shown: p.shown, parts: []part{p}}
+}
+
+// Join puts texts together.
+func Join(texts ...Text) Text {
+	var b builder
+	for _, t := range texts {
+		b.add(t)
+	}
+	return b.text(0)
+}
+
+// IsEmpty reports whether the text is empty, or was not given.
+func (t Text) IsEmpty() bool { return t.value == "" }
+
+// Value gives the text itself.
+func (t Text) Value(rt Runtime) string {
+	if t.parts == nil {
+		return t.value
+	}
+	var b strings.Builder
+	for _, p := range t.parts {
+		b.WriteString(p.valueIn(rt))
+	}
+	return b.String()
+}
+
+// Shown gives the text for reports. It keeps $NAME where a value came from the
+// inherited environment, which may hold secrets.
+func (t Text) Shown(rt Runtime) string {
+	if t.parts == nil {
+		return t.shown
+	}
+	var b strings.Builder
+	for _, p := range t.parts {
+		known := p.variable == "PORT" && rt.Port != 0 || p.variable == "PID" && rt.PID != 0
+		if known && p.shown != "" {
+			b.WriteString(p.valueIn(rt))
+		} else {
+			b.WriteString(p.shown)
+		}
+	}
+	return b.String()
+}
+
+// Quoted gives Shown in double quotes, and short enough for a message.
+func (t Text) Quoted(rt Runtime) string { return strconv.Quote(clip(t.Shown(rt))) }
+
+func (p part) valueIn(rt Runtime) string {
+	switch {
+	case p.variable == "PORT":
+		return strconv.Itoa(rt.Port)
+	case p.variable == "PID":
+		return strconv.Itoa(rt.PID)
+	case p.variable == "TMP" && p.inRegex:
+		return quoteRegex(strings.ToValidUTF8(rt.Tmp, "\uFFFD")) // A regex takes any invalid byte for this.
+	case p.variable == "TMP":
+		return rt.Tmp
+	}
+	return p.value
+}
+
+// pieces gives the parts, of which a fixed text has one.
+func (t Text) pieces() []part {
+	if t.parts == nil {
+		return []part{{value: t.value, shown: t.shown}}
+	}
+	return t.parts
+}
+
+// builder makes a Text from pieces.
+type builder struct {
+	parts        []part
+	value, shown strings.Builder // the fixed text since the last of parts
+}
+
+func (b *builder) literal(s string) { b.addPart(part{value: s, shown: s}) }
+
+func (b *builder) add(t Text) {
+	for _, p := range t.pieces() {
+		b.addPart(p)
+	}
+}
+
+func (b *builder) addPart(p part) {
+	if p.variable == "" {
+		b.value.WriteString(p.value)
+		b.shown.WriteString(p.shown)
+		return
+	}
+	b.parts = append(b.parts, b.fixed(), p)
+	b.value.Reset()
+	b.shown.Reset()
+}
+
+func (b *builder) fixed() part { return part{value: b.value.String(), shown: b.shown.String()} }
+
+func (b *builder) text(line int) Text {
+	if b.parts == nil {
+		return Text{Line: line, value: b.value.String(), shown: b.shown.String()}
+	}
+	t := Text{Line: line, parts: append(b.parts, b.fixed())}
+	t.value, t.shown = t.Value(standIn), t.Shown(Runtime{})
+	return t
+}

@@ -1,0 +1,21 @@
+package steps
+
+import (
+	"sigtest/harness/spec"
+	"sigtest/harness/trial"
+)
+
+var exec = verb("exec", "Runs a helper command that must exit 0. $PID is the target.", spec.HelperValue,
+	func(h spec.Helper) Exec { return Exec(h) })
+
+// Exec runs a helper.
+type Exec spec.Helper
+
+func (Exec) Traits() spec.Traits { return spec.Traits{RunsHelper: true, StandsIn: true} }
+
+func (a Exec) Describe(rt spec.Runtime) string { return "exec " + a.Command.Shown(rt) }
+
+func (a Exec) Run(t *trial.Trial, s *spec.Step) error {
+	t.Clients.StandIn("exec")
+	return t.Exec(s, "exec", spec.Helper(a))
+}

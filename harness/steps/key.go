@@ -1,0 +1,33 @@
+package steps
+
+import (
+	"sigtest/harness/proc"
+	"sigtest/harness/spec"
+	"sigtest/harness/trial"
+)
+
+var key = verb("key", `Presses a key on the terminal: ctrl-X, ctrl-\, enter or esc.`, spec.KeyPressValue,
+	func(press spec.KeyPress) Key { return Key(press) })
+
+// Key presses a key.
+type Key spec.KeyPress
+
+func (Key) Traits() spec.Traits {
+	return spec.Traits{Role: spec.Stimulus, NeedsTerminal: true, NeedsInput: true}
+}
+
+func (a Key) Describe(spec.Runtime) string { return "key " + a.Name }
+
+func (a Key) Form() spec.Form { return spec.Map("key", spec.Word(a.Name)) }
+
+func (a Key) Follow(c *spec.Course) error {
+	c.Typed = 0
+	c.Stopped = c.Stopped || a.Byte == spec.Ctrl('Z').Byte
+	return nil
+}
+
+func (a Key) Run(t *trial.Trial, s *spec.Step) error {
+	sig, sent := t.Target.Terminal.Modes().Signal(a.Byte)
+	return t.Stimulate(s, trial.Stimulus{Signal: sig, To: proc.ToGroup, Certain: sent,
+		Send: func() error { return t.Type(s, []byte{a.Byte}) }})
+}

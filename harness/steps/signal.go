@@ -1,0 +1,63 @@
+package steps
+
+import (
+	"syscall"
+
+	"sigtest/harness/proc"
+	"sigtest/harness/signals"
+	"sigtest/harness/spec"
+	"sigtest/harness/trial"
+)
+
+var signal = verb("signal", "Sends a signal: TERM, SIGTERM, 15 or RTMIN+1.", spec.SignalValue,
+	func(sig syscall.Signal) Signal { return Signal{Signal: sig} }).
+	With(spec.NewOption("to", "who gets it. Default: process.", spec.Choice("receiver", ToProcess, ToGroup, ToTree),
+		func(a *Signal, to Receiver) { a.To = to }))
+
+// Signal sends a signal.
+type Signal struct {
+	Signal syscall.Signal
+	To     Receiver // empty for the process
+}
+
+// Receiver says who gets a signal.
+type Receiver string
+
+// The receivers.
+const (
+	ToProcess Receiver = "process"
+	ToGroup   Receiver = "group"
+	ToTree    Receiver = "tree"
+)
+
+var receivers = map[Receiver]proc.Receiver{"": proc.ToProcess, ToProcess: proc.ToProcess, ToGroup: proc.ToGroup, ToTree: proc.ToTree}
+
+func (a Signal) Traits() spec.Traits {
+	return spec.Traits{Role: spec.Stimulus, NeedsLinux: a.To == ToTree}
+}
+
+func (a Signal) Describe(spec.Runtime) string {
+	if a.To == "" {
+		return "signal " + signals.Name(a.Signal)
+	}
+	return "signal " + signals.Name(a.Signal) + " to " + string(a.To)
+}
+
+func (a Signal) Form() spec.Form {
+	form := spec.Map("signal", spec.Word(signals.Name(a.Signal)))
+	if a.To == "" {
+		return form
+	}
+	return form.With("to", spec.Word(string(a.To)))
+}
+
+func (a Signal) Follow(c *spec.Course) error {
+	c.Stopped = c.Stopped || a.Signal == syscall.SIGTSTP || a.Signal == syscall.SIGSTOP
+	return nil
+}
+
+func (a Signal) Run(t *trial.Trial, s *spec.Step) error {
+	to := receivers[a.To]
+	return t.Stimulate(s, trial.Stimulus{Signal: a.Signal, To: to, Certain: true, Direct: true,
+		Send: func() error { return t.Target.Signal(a.Signal, to) }})
+}

@@ -1,0 +1,33 @@
+// Package steps defines every step. Each has one entry, which holds its keys and
+// their docs, and one type, which holds its traits and its behaviour. To add
+// one, write those two and list the entry here.
+package steps
+
+import (
+	"slices"
+	"sync"
+
+	"sigtest/harness/spec"
+	"sigtest/harness/trial"
+)
+
+// Grammar reads specs.
+var Grammar = sync.OnceValue(func() *spec.Grammar {
+	conditions := slices.Concat(waitOutput(), []spec.Verb{waitPort, waitHTTP, waitFile, waitBlocked, waitState, waitTerminal})
+	wait := spec.NewVerb("wait", "Waits for output, or for a port, an HTTP answer, a file or a state.",
+		spec.AnyOf("wait", conditions), func(a spec.Action) spec.Action { return a })
+	return spec.NewGrammar([]spec.Verb{wait, signal, key, typeText, hangup, closeStream, alive, request, hold, load, exec, restart})
+})
+
+// verb makes an entry, and has the compiler check that its action can be run.
+func verb[V any, A trial.Action](name, doc string, value spec.Value[V], action func(V) A) spec.Verb {
+	return spec.NewVerb(name, doc, value, func(v V) spec.Action { return action(v) })
+}
+
+// itself is the action of a verb whose value is already one.
+func itself[A trial.Action](action A) A { return action }
+
+// waitForm writes a wait in its long form.
+func waitForm(key string, value spec.Form) spec.Form {
+	return spec.Map("wait", spec.Map(key, value).Inline())
+}

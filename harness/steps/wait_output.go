@@ -1,0 +1,42 @@
+package steps
+
+import (
+	"sigtest/harness/spec"
+	"sigtest/harness/trial"
+)
+
+func waitOutput() (verbs []spec.Verb) {
+	for _, kind := range spec.MatcherKinds {
+		verbs = append(verbs, verb(kind.Name, kind.Doc, kind.Value, func(m spec.Matcher) *WaitOutput { return &WaitOutput{m} }))
+	}
+	return verbs
+}
+
+// WaitOutput waits for a line.
+type WaitOutput struct{ Matcher spec.Matcher }
+
+func (a *WaitOutput) Traits() spec.Traits {
+	return spec.Traits{Role: spec.Readiness, Output: &a.Matcher}
+}
+
+func (a *WaitOutput) Describe(rt spec.Runtime) string { return "wait for " + a.Matcher.Shown(rt) }
+
+func (a *WaitOutput) Form() spec.Form { return spec.Map("wait", a.Matcher.Form()) }
+
+func (a *WaitOutput) Run(t *trial.Trial, s *spec.Step) error {
+	matched := t.NextOutput()
+	if !matched() && t.Target.Unheard() {
+		halt := trial.Failure(s.Line, "%s: no output can be read after hangup", t.Describe(s))
+		halt.Hint = "have the target write a file, and wait for that"
+		return halt
+	}
+	return t.Wait(s, trial.Condition{Met: matched, Instead: func() string {
+		switch {
+		case !t.Target.Silent() || t.LineCount() > 0:
+			return "no such output came"
+		case t.Case.TTY:
+			return "the target printed nothing"
+		}
+		return "the target printed nothing (on pipes, many programs buffer their output)"
+	}})
+}

@@ -1,0 +1,89 @@
+package traffic
+
+import (
+	"errors"
+	"io"
+	"net"
+	"net/netip"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"sigtest/harness/procfs"
+	"sigtest/harness/timing"
+
+	"golang.org/x/sys/unix"
+)
+
+// Wire is a TCP connection that knows how far each side has got.
+type Wire struct {
+	net.Conn
+	raw     syscall.RawConn
+	written atomic.Uint64
+	starved atomic.Bool // the reader has used up all that has come
+}
+
+func (w *Wire) Write(buf []byte) (int, error) {
+	n, err := w.Conn.Write(buf)
+	w.written.Add(uint64(n))
+	return n, err
+}
+
+func (w *Wire) Read(buf []byte) (n int, err error) {
+	waitErr := w.raw.Read(func(fd uintptr) bool {
+		w.starved.Store(false)
+		n, err = unix.Read(int(fd), buf)
+		w.starved.Store(errors.Is(err, unix.EAGAIN))
+		return !errors.Is(err, unix.EAGAIN)
+	})
+	if waitErr != nil {
+		return 0, waitErr
+	}
+	if n == 0 && err == nil {
+		err = io.EOF
+	}
+	return max(n, 0), err
+}
+
+// poll gives the socket's events, among which a hang-up and an error are always reported.
+func (w *Wire) poll(events int16, limit time.Duration) int16 {
+	fds := []unix.PollFd{{Events: events}}
+	_ = w.raw.Control(func(fd uintptr) {
+		fds[0].Fd = int32(fd)
+		for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+			_, err = unix.Poll(fds, int(limit.Milliseconds()))
+		}
+	})
+	return fds[0].Revents
+}
+
+// Readable reports whether data or the connection's end waits to be read.
+func (w *Wire) Readable() bool { return w.poll(unix.POLLIN, 0) != 0 }
+
+// caughtUp reports whether the reader has seen all that the server has sent.
+func (w *Wire) caughtUp() bool { return !w.Readable() && w.starved.Load() }
+
+func (w *Wire) ends() (client, server netip.AddrPort) {
+	return w.LocalAddr().(*net.TCPAddr).AddrPort(), w.RemoteAddr().(*net.TCPAddr).AddrPort()
+}
+
+// consumed reports whether the server has accepted the connection and read that many bytes.
+func (w *Wire) consumed(count uint64) bool {
+	client, server := w.ends()
+	return procfs.Consumed(client, server, count)
+}
+
+// leftUnread reports whether a server that has hung up never read what was last
+// written: that still waits, or its close has become a reset.
+func (w *Wire) leftUnread() bool {
+	return procfs.Unread(w.ends()) || w.poll(0, timing.ResetInTransit)&unix.POLLHUP != 0
+}
+
+// Ended reports whether the server has closed a connection that nothing reads from.
+func (w *Wire) Ended() (closed bool) {
+	_ = w.raw.Control(func(fd uintptr) {
+		n, _, err := unix.Recvfrom(int(fd), make([]byte, 1), unix.MSG_PEEK)
+		closed = n <= 0 && !errors.Is(err, unix.EAGAIN)
+	})
+	return closed
+}

@@ -1,0 +1,192 @@
+package trial
+
+import (
+	"slices"
+	"time"
+
+	"sigtest/harness/procfs"
+	"sigtest/harness/record"
+	"sigtest/harness/spec"
+	"sigtest/harness/timing"
+	"sigtest/harness/traffic"
+)
+
+// Clients times a trial's traffic against its stimuli, and records it.
+type Clients struct {
+	trial   *Trial
+	session *traffic.Session // nil until a step sends something
+	groups  []*Group
+}
+
+// Group is the traffic of one step.
+type Group struct {
+	*traffic.Group
+	// Record gets the tallies when the traffic ends.
+	Record *record.Traffic
+
+	step     *spec.Step
+	deadline time.Time
+	met      bool // a stimulus has come since its step
+	visible  bool // the case's own processes serve it
+}
+
+// Start starts a step's traffic.
+func (c *Clients) Start(s *spec.Step, u spec.URL, plan traffic.Plan) (*Group, error) {
+	t := c.trial
+	g := &Group{step: s, deadline: time.Now().Add(t.Limit(s)),
+		Record: &record.Traffic{Kind: plan.Kind, Step: t.Describe(s), URL: u.Text.Shown(t.Runtime), Line: s.Line, Optional: s.Optional}}
+	if u.Local {
+		var err error
+		if g.visible, err = c.server().Holds(plan.Call.Port); err != nil {
+			return nil, err
+		}
+	}
+	if c.session == nil {
+		c.session = traffic.NewSession(t.timeline.began)
+	}
+	g.Group = c.session.Start(plan)
+	c.groups = append(c.groups, g)
+	t.record.Traffic = append(t.record.Traffic, g.Record)
+	return g, nil
+}
+
+// Await waits for a group's step to be done.
+func (c *Clients) Await(g *Group, done func() bool, otherwise string) error {
+	t := c.trial
+	err := t.Wait(g.step, Condition{Look: done, Instead: func() string { return otherwise }})
+	if g.Call.Local && !c.stimulated() && g.Saw(func(f record.Fault) bool { return f == record.Refused }) {
+		g.Record.Listening = t.Target.ListeningOn()
+	}
+	return err
+}
+
+// AwaitHandling waits until the server is handling a group's requests.
+func (c *Clients) AwaitHandling(g *Group) error {
+	c.session.Pause() // Under a load, the server would never be seen at rest.
+	defer c.resume()
+	return c.Await(g, c.settling(g).Done, "the server has not read it")
+}
+
+// AwaitIdle lets the server take a held connection and find it idle.
+func (c *Clients) AwaitIdle(g *Group) {
+	var watch traffic.Stopwatch
+	server := c.server()
+	c.trial.Poll(timing.Handling+timing.Starved, nil, func() bool {
+		quiet := procfs.Quiet(server...)
+		open, accepted := g.Holding()
+		return !open || accepted && quiet && g.visible || watch.Had(timing.Handling, server, quiet)
+	})
+}
+
+// StandIn treats a step as a stimulus in a case that has none, since it may be
+// the stop, as `nginx -s quit` is.
+func (c *Clients) StandIn(name string) {
+	if c.started() && !c.trial.anyStep(func(s spec.Traits) bool { return s.Role == spec.Stimulus }) {
+		c.settle()
+		c.mark(name)
+		c.resume()
+	}
+}
+
+// server counts the helpers too, since one may be the target's proxy or backend.
+func (c *Clients) server() (roots procfs.Server) {
+	for _, s := range c.trial.supervisors.both() {
+		if s.Supervisor != nil {
+			roots = append(roots, s.PID)
+		}
+	}
+	return roots
+}
+
+func (c *Clients) settling(g *Group) *traffic.Settling {
+	return &traffic.Settling{Group: g.Group, Server: c.server(), Visible: g.visible}
+}
+
+func (c *Clients) started() bool { return c.session != nil }
+
+func (c *Clients) stimulated() bool {
+	return slices.ContainsFunc(c.trial.record.Runs, func(r *record.Run) bool { return r.Stimuli != nil })
+}
+
+func (c *Clients) loading() bool {
+	return slices.ContainsFunc(c.groups, func(g *Group) bool { return g.Kind == record.Load })
+}
+
+func (c *Clients) busy() bool {
+	return c.loading() || slices.ContainsFunc(c.groups, func(g *Group) bool { return g.Active() > 0 })
+}
+
+// settle holds back new requests until resume, and lets those under way settle.
+func (c *Clients) settle() {
+	if !c.started() {
+		return
+	}
+	c.session.Pause()
+	t := c.trial
+	var watch traffic.Stopwatch
+	server, limit := c.server(), t.Scale.Of(timing.Queue)
+	for _, g := range c.groups {
+		if g.Kind == record.Request && !g.met { // Its own step has waited for that.
+			continue
+		}
+		settling := c.settling(g)
+		t.Poll(limit+timing.Starved, t.Target.HasEnded, func() bool {
+			return settling.Done() || watch.Had(limit, server, procfs.Quiet(server...))
+		})
+	}
+}
+
+func (c *Clients) resume() {
+	if c.started() {
+		c.session.Resume()
+	}
+}
+
+func (c *Clients) mark(name string) {
+	if c.started() {
+		c.session.Mark(record.Mark{Name: name, Run: len(c.trial.record.Runs) - 1})
+	}
+}
+
+// encounters gives the state of the requests and holds that have met no stimulus yet.
+func (c *Clients) encounters() (list []record.Encounter) {
+	for i, g := range c.groups {
+		if g.met || g.Kind == record.Load {
+			continue
+		}
+		g.met = true
+		open, _ := g.Holding()
+		// One that has failed is judged for that, so it has not been for nothing.
+		underWay := open || g.Active() > 0 || g.Saw(func(f record.Fault) bool { return f != "" })
+		list = append(list, record.Encounter{Traffic: i, UnderWay: underWay})
+	}
+	return list
+}
+
+// finish lets the requests under way end, each within its step's limit.
+func (c *Clients) finish() {
+	if !c.started() {
+		return
+	}
+	c.session.Stop()
+	t, begun := c.trial, time.Now()
+	for _, g := range c.groups {
+		left := max(time.Until(g.deadline), t.Scale.Of(timing.LastAnswer)-time.Since(begun))
+		if g.Kind == record.Load {
+			left = t.Limit(g.step)
+		}
+		t.Poll(left, nil, func() bool { return g.Active() == 0 })
+	}
+}
+
+// close cuts off what is still under way, and records how every request ended.
+func (c *Clients) close() {
+	if !c.started() {
+		return
+	}
+	c.session.Close()
+	c.trial.record.Marks = c.session.Marks()
+	for _, g := range c.groups {
+		g.Record.Tallies = g.Tallies()
+	}
+}

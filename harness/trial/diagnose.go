@@ -1,0 +1,98 @@
+package trial
+
+import (
+	"regexp"
+	"slices"
+	"syscall"
+	"time"
+
+	"sigtest/harness/diagnose"
+	"sigtest/harness/procfs"
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+	"sigtest/harness/timing"
+)
+
+const maxDump = 4 << 20
+
+// diagnose asks the kernel and the runtime why the target is still there. It
+// may end the target, so nothing that the target does afterwards is recorded.
+func (t *Trial) diagnose() record.Diagnosis {
+	if t.Err() != nil || !procfs.Supported {
+		return record.Diagnosis{}
+	}
+	t.Drain()
+	scene := t.scene()
+	t.Target.disturbed = true
+	t.Target.divert(discard)
+	return diagnose.Diagnose(scene)
+}
+
+func (t *Trial) scene() diagnose.Scene {
+	g := t.Target
+	last, repeats := g.run.Last(), 0
+	for _, s := range g.run.Stimuli {
+		if s.Name == last.Name {
+			repeats++
+		}
+	}
+	scene := diagnose.Scene{
+		Root: g.Root(), Target: g.PID, PID1: t.Case.PID1, Delivery: g.delivery,
+		Repeated: repeats > 1, Died: g.Ended && g.Status.Signal() == g.delivery.Signal,
+		Silent: t.saidNothingNew(), Ports: []int{t.Runtime.Port}, Loaded: t.Clients.loading(),
+		Wait: func(d time.Duration) { t.Await(d, nil) },
+		Dump: t.dump,
+	}
+	for _, s := range t.Case.Steps {
+		if port := s.Action.Traits().Port; port != nil {
+			scene.Ports = append(scene.Ports, port.Number(t.Runtime))
+		}
+	}
+	return scene
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// saidNothingNew reports whether all output since the last stimulus is, numbers
+// aside, like some from before it. A heartbeat is no answer to a signal.
+func (t *Trial) saidNothingNew() bool {
+	lines := t.Lines().Ends(record.KeptLines)
+	since := max(len(lines)-(t.LineCount()-t.Target.linesThen), 0)
+	usual := map[string]bool{}
+	for _, line := range lines[:since] {
+		usual[digits.ReplaceAllString(line.Text, "")] = true
+	}
+	return !slices.ContainsFunc(lines[since:], func(line result.Event) bool { return !usual[digits.ReplaceAllString(line.Text, "")] })
+}
+
+func (g *Target) divert(to func([]byte)) {
+	for _, s := range []*stream{g.console, g.stdout} {
+		if s != nil {
+			s.divert = to
+		}
+	}
+}
+
+// dump sends QUIT to a runtime that answers with its stacks, and returns them.
+func (t *Trial) dump(pid int, ends bool) string {
+	g := t.Target
+	var text []byte
+	g.divert(func(more []byte) { text = append(text, more[:min(len(more), maxDump-len(text))]...) })
+	defer g.divert(discard)
+	// The requests of a program that QUIT ends must not count as dropped. Idle
+	// connections stay, since closing them would change what the dump shows.
+	if ends && t.Clients.busy() {
+		t.Clients.close()
+	}
+	if g.SignalDescendant(pid, syscall.SIGQUIT) != nil {
+		return ""
+	}
+	rest := procfs.Rest{Root: g.Root()}
+	t.Poll(t.Scale.Of(timing.Dump), nil, func() bool {
+		_, resting := rest.Observe()
+		p, alive := procfs.Stat(pid)
+		return resting || !alive || p.Dead() || diagnose.DumpComplete(text)
+	})
+	t.Drain()
+	return string(text)
+}

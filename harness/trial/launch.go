@@ -1,0 +1,77 @@
+package trial
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+	"sigtest/harness/spec"
+)
+
+// AllowPID1 says how a host can be made to allow PID namespaces.
+const AllowPID1 = "allow unprivileged user namespaces (on Ubuntu, sysctl kernel.apparmor_restrict_unprivileged_userns=0; " +
+	"elsewhere, user.max_user_namespaces above 0), or run the container with --privileged"
+
+// launch completes a Launch with a command and starts it. A failure is a
+// *record.Halt that says why, or ESRCH if the namespace to join has ended.
+func (e *Environment) launch(under *slot, c spec.Command, rt spec.Runtime, l *proc.Launch) (*proc.Job, error) {
+	l.Args, l.Dir = c.Args(rt), e.dir
+	var found bool
+	if l.Path, found = e.LookPath(l.Args[0]); !found {
+		return nil, e.notInPath(c, l.Args[0])
+	}
+	job, err := under.start(l)
+	if err == nil || errors.Is(err, syscall.ESRCH) {
+		return job, err
+	}
+	halt := e.explainStart(c, l, err)
+	halt.Message = "cannot start " + c.Program(rt) + ": " + halt.Message
+	return nil, halt
+}
+
+func (e *Environment) notInPath(c spec.Command, program string) *record.Halt {
+	shown := c.Program(e.Runtime)
+	hint := "install it, or skip the case where it is missing with `needs: " + shown + "`"
+	if Executable(e.Path(program)) {
+		hint = "it is in the case's folder: write ./" + shown
+	} else if _, found := e.LookPath(strings.ToLower(program)); found {
+		hint = "letter case matters in a program's name: write " + strings.ToLower(shown)
+	}
+	return NoVerdict(c.Line, "cannot start "+shown+": not found in any folder of PATH", hint)
+}
+
+func (e *Environment) explainStart(c spec.Command, l *proc.Launch, err error) *record.Halt {
+	if _, refused := errors.AsType[proc.NamespaceError](err); refused {
+		if !procfs.Supported {
+			return NoVerdict(c.Line, "pid1 needs Linux", "add `needs: pid1` to skip the case here")
+		}
+		halt := NoVerdict(c.Line, "this host does not allow a PID namespace: "+err.Error(), AllowPID1+"; `needs: pid1` skips the case instead")
+		halt.Code = result.NoNamespace
+		return halt
+	}
+	folder := e.Case.FolderShown(e.Runtime)
+	if dir, statErr := os.Stat(e.dir); statErr != nil || !dir.IsDir() {
+		return NoVerdict(max(e.Case.Dir.Line, e.Case.Line), "there is no folder "+folder, "dir is relative to the spec's folder")
+	}
+	_, statErr := os.Stat(l.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && statErr != nil && filepath.IsAbs(l.Args[0]):
+		return NoVerdict(c.Line, "there is no such file", "build or install it first")
+	case errors.Is(err, fs.ErrNotExist) && statErr != nil:
+		return NoVerdict(c.Line, "there is no such file in "+folder, "build it first, or set dir; paths start at the spec's folder")
+	case errors.Is(err, fs.ErrNotExist):
+		return NoVerdict(c.Line, "its interpreter is missing", "check its #! line, and that the line does not end in CRLF")
+	case errors.Is(err, syscall.EACCES):
+		return NoVerdict(c.Line, err.Error(), "it must be a file that may be executed: chmod +x "+c.Program(e.Runtime))
+	case errors.Is(err, syscall.ENOEXEC):
+		return NoVerdict(c.Line, err.Error(), "a script needs a first line such as #!/bin/sh")
+	}
+	return NoVerdict(c.Line, err.Error(), "")
+}

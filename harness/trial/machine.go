@@ -1,0 +1,125 @@
+// Package trial runs a case once and writes a record.Record of all that it
+// showed. It judges nothing. Package steps and the survey of `check` drive the
+// target through its exported methods.
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"sigtest/harness/proc"
+	"sigtest/harness/spec"
+	"sigtest/harness/timing"
+)
+
+// Machine holds what all trials of one command share.
+type Machine struct {
+	Scale timing.Scale
+	Pool  *proc.Pool
+
+	ctx     context.Context
+	scratch string // holds every $TMP
+	folders atomic.Int64
+	ports   *portRange
+	environ []string
+	null    proc.FD
+	// refusesPID1 gives the host's refusal of a PID namespace, if it refuses.
+	refusesPID1 func() error
+	// interrupt becomes readable once ctx is done, which closes its other end.
+	interrupt    proc.FD
+	closeItsPeer func()
+}
+
+// NewMachine prepares for trials, which are cut short once ctx is done.
+func NewMachine(ctx context.Context, scale timing.Scale) (*Machine, error) {
+	scratch, err := makeScratch()
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	m := &Machine{Scale: scale, ctx: ctx, scratch: scratch, ports: newPortRange()}
+	m.refusesPID1 = sync.OnceValue(m.tryPID1)
+	m.environ = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(spec.OwnVariables, name)
+	})
+	if err := m.open(); err != nil {
+		_ = os.Remove(scratch)
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *Machine) open() (err error) {
+	if m.Pool, err = proc.NewPool(m.scratch); err != nil {
+		return err
+	}
+	if m.null, err = proc.OpenNull(); err != nil {
+		return err
+	}
+	var peer proc.FD
+	if m.interrupt, peer, err = proc.Pipe(); err != nil {
+		return err
+	}
+	m.closeItsPeer = sync.OnceFunc(peer.Close)
+	context.AfterFunc(m.ctx, m.closeItsPeer)
+	return nil
+}
+
+// Close removes what the trials have left on disk. Every Worker must be closed first.
+func (m *Machine) Close() error {
+	m.Pool.Close()
+	m.closeItsPeer()
+	m.interrupt.Close()
+	m.null.Close()
+	if err := proc.RemoveAll(m.scratch); err != nil {
+		return fmt.Errorf("cannot remove %s: %s", m.scratch, whyNotRemoved(err))
+	}
+	return nil
+}
+
+func whyNotRemoved(err error) string {
+	if errors.Is(err, syscall.EBUSY) {
+		return "something is still mounted in it; unmount that in `teardown`"
+	}
+	return reason(err)
+}
+
+// makeScratch makes a folder that others may pass through, for a target that drops root.
+func makeScratch() (string, error) {
+	base, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	scratch, err := os.MkdirTemp(base, "sigtest-")
+	if err != nil {
+		return "", err
+	}
+	return scratch, os.Chmod(scratch, 0o711)
+}
+
+func (m *Machine) newFolder() (string, error) {
+	path := m.scratch + "/" + strconv.FormatInt(m.folders.Add(1), 10)
+	return path, os.Mkdir(path, 0o700)
+}
+
+func (m *Machine) tryPID1() error {
+	s, err := m.Pool.Supervisor(proc.Namespacing)
+	if err == nil {
+		defer m.Pool.Dismiss(s)
+		// The namespace is set up before the exec, which a folder then fails.
+		_, err = s.Start(&proc.Launch{Path: "/", Dir: "/", Args: []string{"/"}, PID1: true, Stdio: [3]proc.FD{m.null, m.null, m.null}})
+	}
+	if refusal, refused := errors.AsType[proc.NamespaceError](err); refused {
+		return refusal
+	}
+	return nil // The case will meet any other fault itself.
+}

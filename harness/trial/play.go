@@ -1,0 +1,112 @@
+package trial
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"sigtest/harness/match"
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+	"sigtest/harness/spec"
+)
+
+// Action is a step with its behaviour. Every spec.Action of a loaded case is one.
+type Action interface {
+	spec.Action
+	// Run takes the step. An error ends the case: a *record.Halt says how, and
+	// any other means that there is no verdict.
+	Run(t *Trial, s *spec.Step) error
+}
+
+// errRecorded ends the steps for a reason that the record of the run shows.
+var errRecorded = errors.New("the run did not end cleanly")
+
+// Play runs a case as it is written. wanting is asked, while a leak that the
+// case allows is still at work, whether the record lacks something that it may yet supply.
+func (w *Worker) Play(c *spec.Case, wanting func(*record.Record) bool) *record.Record {
+	return w.Run(c, func(t *Trial) error {
+		t.wanting = wanting
+		if err := t.Start(); err != nil {
+			return err
+		}
+		if err := t.TakeSteps(); err != nil {
+			t.afterHalt(err)
+			return err
+		}
+		t.watchEnd()
+		return nil
+	})
+}
+
+// TakeSteps takes the case's steps until one halts.
+func (t *Trial) TakeSteps() error {
+	for i := range t.Case.Steps {
+		t.at = i
+		err := t.take(&t.Case.Steps[i])
+		if err != nil || t.Err() != nil {
+			return cmp.Or(t.Err(), err)
+		}
+	}
+	return nil
+}
+
+func (t *Trial) take(s *spec.Step) error {
+	action, traits := s.Action.(Action), s.Action.Traits()
+	if traits.Role == spec.Stimulus { // It goes on the timeline when it is sent.
+		return action.Run(t, s)
+	}
+	if !traits.Vacuous && !slices.Contains(t.Target.oldFiles, t.at) {
+		t.Target.ready = true
+	}
+	begun := t.timeline.now()
+	err := action.Run(t, s)
+	t.timeline.span(begun, result.EventStep, t.Describe(s))
+	return err
+}
+
+// Describe gives a step for reports.
+func (t *Trial) Describe(s *spec.Step) string { return s.Action.Describe(t.Runtime) }
+
+// Limit is how long a step may take.
+func (t *Trial) Limit(s *spec.Step) time.Duration {
+	return t.Scale.Of(cmp.Or(s.Timeout, t.Case.Timeout))
+}
+
+// EndedEarly fails a step that the target's end has made impossible.
+func (t *Trial) EndedEarly(s *spec.Step, what string) *record.Halt {
+	t.Target.observe()
+	return Failure(s.Line, "%s: the target %s (%s)", t.Describe(s), what, t.Target.EndStatus())
+}
+
+// anyStep reports whether one of the case's steps has such traits.
+func (e *Environment) anyStep(such func(spec.Traits) bool) bool {
+	return slices.ContainsFunc(e.Case.Steps, func(s spec.Step) bool { return such(s.Action.Traits()) })
+}
+
+// armWaits starts matching the coming output waits, up to the next step that
+// discards earlier output: a restart, or the run's first stimulus if that is yet to come.
+func (t *Trial) armWaits(beforeStimulus bool) {
+	var chain []*match.Pattern
+	for _, s := range t.Case.Steps[t.at+1:] {
+		traits := s.Action.Traits()
+		if traits.Restarts || beforeStimulus && traits.Role == spec.Stimulus {
+			break
+		}
+		if traits.Output != nil {
+			chain = append(chain, traits.Output.Pattern(t.Runtime))
+		}
+	}
+	t.output.waits.Arm(chain)
+	t.waited = 0
+}
+
+// NextOutput gives the test of the next output wait. Waits are matched as the
+// output comes, ahead of their steps, so that none of it has to be kept.
+func (t *Trial) NextOutput() (matched func() bool) {
+	t.waited++
+	t.output.waits.Peek()
+	position := t.waited
+	return func() bool { return t.output.waits.Matched() >= position }
+}

@@ -1,0 +1,110 @@
+package trial
+
+import (
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"sigtest/harness/procfs"
+	"sigtest/harness/spec"
+)
+
+// prepare gives the case its port, folder and files, if this machine can run it.
+func (e *Environment) prepare(w *Worker) error {
+	m := w.machine
+	port, err := m.ports.take(&w.block)
+	if err != nil {
+		return err
+	}
+	tmp, err := m.newFolder()
+	if err != nil {
+		return fmt.Errorf("cannot make $TMP: %s", reason(err))
+	}
+	e.setUp(spec.Runtime{Port: port, Tmp: tmp}, m.environ)
+	for _, need := range e.Case.Needs {
+		if err := e.has(m, need); err != nil {
+			return err
+		}
+	}
+	for i := range e.Case.Steps {
+		if err := e.canTake(&e.Case.Steps[i]); err != nil {
+			return err
+		}
+	}
+	for _, f := range e.Case.Files {
+		name := strings.TrimPrefix(f.Key.Value(e.Runtime), tmp+"/")
+		if err := writeFile(filepath.Join(tmp, name), f.Value.Value(e.Runtime)); err != nil {
+			return NoVerdict(f.Key.Line, fmt.Sprintf("cannot write %s under $TMP: %s", f.Key.Shown(e.Runtime), reason(err)), "")
+		}
+	}
+	return nil
+}
+
+func (e *Environment) has(m *Machine, need spec.Text) error {
+	name := need.Value(e.Runtime)
+	if strings.EqualFold(name, "pid1") {
+		if err := m.refusesPID1(); err != nil {
+			return skip("needs pid1, which this host does not allow: " + err.Error())
+		}
+		return nil
+	}
+	if path, found := e.LookPath(name); !found || !Executable(path) {
+		return skip("needs " + need.Shown(e.Runtime) + ", which was not found")
+	}
+	return nil
+}
+
+// canTake makes sure that a step has the views that it needs, and will not be talking to something else.
+func (e *Environment) canTake(s *spec.Step) error {
+	traits := s.Action.Traits()
+	if traits.NeedsLinux && !procfs.Supported {
+		return NoVerdict(s.Line, "this step needs Linux: "+s.Action.Describe(e.Runtime), "run the case on Linux, or leave it out by a tag")
+	}
+	if traits.Port == nil || traits.Port.Fixed == 0 {
+		return nil
+	}
+	holder, err := holderOf(*traits.Port)
+	if err != nil {
+		return asHalt(err, s.Line)
+	}
+	if holder != "" {
+		return NoVerdict(s.Line, fmt.Sprintf("port %s was open before the case began: %s holds it", traits.Port.Shown(e.Runtime), holder),
+			"stop that process, or have the target listen on $PORT")
+	}
+	return nil
+}
+
+func holderOf(port spec.Port) (string, error) {
+	if !procfs.Supported {
+		open, err := procfs.Listening(port.Fixed)
+		if open {
+			return "another process", nil
+		}
+		return "", err
+	}
+	listeners, err := procfs.Listeners()
+	address, _ := netip.ParseAddr(port.Host) // A name stands for any address.
+	if i := slices.IndexFunc(listeners, func(l procfs.Socket) bool { return l.Serves(address, port.Fixed) }); i >= 0 {
+		return procfs.Holder(listeners[i]), nil
+	}
+	return "", err
+}
+
+// writeFile makes a script executable.
+func writeFile(path, text string) error {
+	mode := os.FileMode(0o644)
+	if strings.HasPrefix(text, "#!") {
+		mode = 0o755
+	}
+	// A fork would hold the file open for writing, and its exec give ETXTBSY.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), mode)
+}

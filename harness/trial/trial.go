@@ -1,0 +1,141 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"sigtest/harness/match"
+	"sigtest/harness/proc"
+	"sigtest/harness/record"
+	"sigtest/harness/spec"
+)
+
+// Trial is one go at a case, from its setup to its teardown.
+type Trial struct {
+	*Loop
+	*Environment
+	// Target is the current run of the program under test.
+	Target *Target
+	// Clients send the case's traffic.
+	Clients *Clients
+
+	record *record.Record
+	output sink
+	unread string // the step after which a stream could no longer be read
+	files  expectedFiles
+	// at is the index of the step being taken, or of the last one.
+	at int
+	// waited counts the output waits of the current chain that have been passed.
+	waited int
+	// wanting reports whether an allowed leak could still change the verdict.
+	wanting func(*record.Record) bool
+}
+
+// Run runs body between the case's setup and teardown, and leaves nothing behind.
+func (w *Worker) Run(c *spec.Case, body func(*Trial) error) *record.Record {
+	t := w.newTrial(c)
+	if c.PID1 {
+		t.supervisors = newSupervisors(w.machine.Pool, proc.Namespacing, proc.Confined)
+		defer t.supervisors.dismiss()
+	}
+	if err := t.prepare(w); err != nil {
+		t.halt(err)
+	} else {
+		t.halt(t.setUpAndRun(body))
+		t.tearDown()
+	}
+	if t.Runtime.Tmp != "" {
+		if err := proc.RemoveAll(t.Runtime.Tmp); err != nil {
+			t.Note("$TMP could not be removed: " + whyNotRemoved(err))
+		}
+	}
+	t.record.Runtime, t.record.Events, t.record.Duration = t.Runtime, t.timeline.events, t.timeline.now()
+	return t.record
+}
+
+func (w *Worker) newTrial(c *spec.Case) *Trial {
+	m := w.machine
+	t := &Trial{Environment: &Environment{Case: c, Scale: m.Scale}, record: &record.Record{Scale: m.Scale}, at: -1}
+	t.Loop = &Loop{worker: w, supervisors: w.supervisors, timeline: &timeline{began: time.Now()}, ctx: m.ctx, interrupt: m.interrupt,
+		onNews: func() { t.Target.observe() }}
+	t.Clients = &Clients{trial: t}
+	return t
+}
+
+func (t *Trial) setUpAndRun(body func(*Trial) error) error {
+	for _, c := range t.Case.Setup {
+		if err := t.runAround("setup", c); err != nil {
+			return err
+		}
+	}
+	t.output.expect = match.NewExpect(t.Case.Expect.Rules(t.Runtime))
+	err := body(t)
+	t.Clients.close()
+	t.fail(t.Target.kill())
+	t.record.Output = &record.Output{Tally: t.output.expect.Tally(), Lines: t.output.log.lines(), Unread: t.unread}
+	return err
+}
+
+// halt records why the trial stopped. The loop's error comes first, since a
+// step that it cut short has failed through no fault of the target.
+func (t *Trial) halt(err error) {
+	err = cmp.Or(t.Err(), err)
+	if err != nil && !errors.Is(err, errRecorded) {
+		t.record.Halt = asHalt(err, t.line())
+	}
+}
+
+// tearDown runs every command, even after an interrupt or a lost supervisor.
+func (t *Trial) tearDown() {
+	t.ctx, t.interrupt = context.Background(), proc.None
+	helpers := t.supervisors.helpers
+	failed := func(err error, line int) {
+		if err != nil {
+			t.record.Teardown = append(t.record.Teardown, asHalt(err, line))
+		}
+	}
+	for _, c := range t.Case.Teardown {
+		t.err = nil
+		t.dropFailedSupervisors()
+		err := t.runAround("teardown", c)
+		failed(cmp.Or(t.Err(), err), c.Line)
+	}
+	t.dropFailedSupervisors()
+	failed(helpers.clear(), t.Case.Line)
+	for _, s := range t.streams {
+		s.finish()
+	}
+}
+
+// dropFailedSupervisors is for those whose failure is already on record.
+func (t *Trial) dropFailedSupervisors() {
+	for _, s := range t.supervisors.both() {
+		if s.err() != nil {
+			s.dismiss()
+		}
+	}
+}
+
+// line is that of the last step taken, or of the case.
+func (t *Trial) line() int {
+	if t.at < 0 {
+		return t.Case.Line
+	}
+	return t.Case.Steps[t.at].Line
+}
+
+// Note adds what a reader should know and that is not a fault.
+func (t *Trial) Note(text string) {
+	if !slices.Contains(t.record.Notes, text) {
+		t.record.Notes = append(t.record.Notes, text)
+	}
+}
+
+// Lines gives what is kept of the target's output so far.
+func (t *Trial) Lines() record.Lines { return t.output.log.lines() }
+
+// LineCount counts the target's lines so far.
+func (t *Trial) LineCount() int { return t.output.log.total }

@@ -1,0 +1,86 @@
+package trial
+
+import "sigtest/harness/proc"
+
+// Worker runs one trial at a time, and keeps its supervisors for the next.
+type Worker struct {
+	// OnSlow, if set, is called once, when a trial has first taken timing.SlowCase.
+	OnSlow func()
+
+	machine     *Machine
+	supervisors supervisors
+	block       portBlock
+	buf         []byte
+}
+
+// NewWorker makes one, which the caller must close.
+func (m *Machine) NewWorker() *Worker {
+	return &Worker{machine: m, supervisors: newSupervisors(m.Pool, proc.Plain, proc.Plain),
+		block: portBlock{claim: proc.None}, buf: make([]byte, 64<<10)}
+}
+
+// Close ends its supervisors.
+func (w *Worker) Close() {
+	w.supervisors.dismiss()
+	w.block.claim.Close()
+}
+
+// supervisors are those of one trial. Helpers have their own, or their daemons
+// would be blamed on the target.
+type supervisors struct{ targets, helpers *slot }
+
+func newSupervisors(pool *proc.Pool, targets, helpers proc.Kind) supervisors {
+	return supervisors{&slot{pool: pool, kind: targets}, &slot{pool: pool, kind: helpers}}
+}
+
+func (s supervisors) both() [2]*slot { return [2]*slot{s.targets, s.helpers} }
+
+func (s supervisors) dismiss() {
+	s.targets.dismiss()
+	s.helpers.dismiss()
+}
+
+// slot holds a supervisor, which is started on first use and replaced if it fails.
+type slot struct {
+	*proc.Supervisor
+	pool *proc.Pool
+	kind proc.Kind
+}
+
+func (s *slot) start(l *proc.Launch) (job *proc.Job, err error) {
+	if s.Supervisor == nil {
+		if s.Supervisor, err = s.pool.Supervisor(s.kind); err != nil {
+			return nil, err
+		}
+	}
+	return s.Start(l)
+}
+
+// busy reports whether a process lives under the supervisor.
+func (s *slot) busy() bool { return s.Supervisor != nil && s.Busy }
+
+func (s *slot) err() error {
+	if s.Supervisor == nil {
+		return nil
+	}
+	return s.Err
+}
+
+// clear kills all that is under the supervisor, and drops one that has failed.
+func (s *slot) clear() error {
+	if s.Supervisor == nil {
+		return nil
+	}
+	err := s.Clear()
+	if err != nil {
+		s.dismiss()
+	}
+	return err
+}
+
+func (s *slot) dismiss() {
+	if s.Supervisor != nil {
+		s.pool.Dismiss(s.Supervisor)
+		s.Supervisor = nil
+	}
+}

@@ -1,0 +1,55 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+)
+
+// provedNothing reports a stimulus that met none of the requests or holds that
+// were set up for it. The rest of such a trial is not judged.
+func (j *judge) provedNothing() bool {
+	for _, run := range j.Runs {
+		if slices.ContainsFunc(run.Stimuli, j.metNothing) {
+			return true
+		}
+	}
+	return false
+}
+
+func (j *judge) metNothing(s record.Stimulus) bool {
+	request, anyRequestMet := j.firstMet(s, record.Request)
+	hold, anyHoldMet := j.firstMet(s, record.Hold)
+	inVain := func(t *record.Traffic, what, hint string) bool {
+		j.doubt(t.Line, result.ProvedNothing, fmt.Sprintf("the case proved nothing: %s before `%s`", what, s.Step), hint)
+		return true
+	}
+	const closed = "the server had closed the held connection"
+	switch {
+	case request != nil && !anyRequestMet:
+		return inVain(request, "every request was answered", "request an endpoint that takes longer; to check a quick one, use `wait: {http: URL}`")
+	case hold == nil || anyHoldMet:
+		return false
+	case request != nil || slices.ContainsFunc(j.Traffic, func(t *record.Traffic) bool { return t.Kind == record.Load }):
+		j.note(closed + ", so no idle one was open")
+		return false
+	case hold.Optional:
+		j.skip(result.ProvedNothing, "the server keeps no idle connection open")
+		return true
+	}
+	return inVain(hold, closed, "a server that keeps none open needs no such case; `optional: true` on the hold skips it")
+}
+
+// firstMet gives the first traffic of a kind that was set up for the stimulus,
+// and reports whether any of that kind was still under way.
+func (j *judge) firstMet(s record.Stimulus, kind record.TrafficKind) (first *record.Traffic, underWay bool) {
+	for _, met := range s.Met {
+		if t := j.Traffic[met.Traffic]; t.Kind == kind {
+			first, underWay = cmp.Or(first, t), underWay || met.UnderWay
+		}
+	}
+	return first, underWay
+}

@@ -1,0 +1,82 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+	"sigtest/harness/signals"
+	"sigtest/harness/spec"
+)
+
+func (j *judge) exit(run *record.Run) {
+	if run.Aftermath == nil {
+		return
+	}
+	allowed := j.expect.Exit
+	if allowed == nil || run.Restarted {
+		allowed = defaultExits(run)
+	}
+	if slices.ContainsFunc(allowed, func(e spec.Exit) bool { return admits(e, run.End.Status) }) {
+		return
+	}
+	j.add(result.Finding{Kind: result.BadExit, Line: cmp.Or(allowed[0].Line, run.Line), Hint: exitHint(allowed, run),
+		Message: fmt.Sprintf("expected %s, saw %s", describeExits(allowed), run.End)})
+}
+
+func defaultExits(run *record.Run) []spec.Exit {
+	// After a hangup, a read error may end it before the signal does.
+	if slices.ContainsFunc(run.Stimuli, func(s record.Stimulus) bool { return s.HangsUp }) {
+		return []spec.Exit{{Class: spec.NoCrash}}
+	}
+	allowed := []spec.Exit{{Code: 0}}
+	for _, sig := range run.Caused().List() {
+		if !signals.Crash(sig) {
+			allowed = append(allowed, spec.Status(128+int(sig)))
+		}
+	}
+	return allowed
+}
+
+func admits(e spec.Exit, end record.Status) bool {
+	switch {
+	case e.Class == spec.NoCrash:
+		return !end.Crashed()
+	case end.Signal != 0:
+		return e.Signal == end.Signal
+	}
+	return e.Code == end.Code
+}
+
+func exitHint(allowed []spec.Exit, run *record.Run) string {
+	end, last := run.End, run.Last()
+	switch {
+	case end.Signal == 0 && slices.ContainsFunc(allowed, func(e spec.Exit) bool { return e.Signal != 0 && end.Code == 128+int(e.Signal) }):
+		return "After cleaning up, restore the signal's default action and raise it again; a calling shell can tell the two apart."
+	case last.Unhandled && last.Signal == end.Signal && end.Signal != syscall.SIGKILL && run.Aftermath.Leaks == nil:
+		return fmt.Sprintf("It had no handler for %s when that was sent; if it installs one later, wait for a later sign of readiness.",
+			signals.Name(end.Signal))
+	}
+	return ""
+}
+
+func describeExits(allowed []spec.Exit) string {
+	var list []string
+	for _, e := range allowed {
+		switch {
+		case e.Class == spec.NoCrash:
+			list = append(list, "any end but a crash")
+		case e.Signal == 0:
+			list = append(list, record.Status{Code: e.Code}.String())
+		case e.Code < 0:
+			list = append(list, record.Status{Signal: e.Signal}.String())
+		default:
+			list = append(list, fmt.Sprintf("status %d (128+%s)", e.Code, signals.Name(e.Signal)))
+		}
+	}
+	return strings.Join(list, " or ")
+}

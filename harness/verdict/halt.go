@@ -1,0 +1,40 @@
+package verdict
+
+import (
+	"syscall"
+
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+)
+
+// halted reports a step or helper that could not be completed.
+func (j *judge) halted(h *record.Halt) {
+	f := result.Finding{Kind: result.Step, Code: h.Code, Line: h.Line, Message: h.Message, Hint: h.Hint, Detail: h.Detail}
+	switch {
+	case h.Outcome == result.Error:
+		f.Kind = result.Setup
+	case h.Outcome == result.Skip && h.Code == result.AlreadyEnded && j.lastRun().End.Crashed():
+		f.Message = h.Step + ": the target had already crashed (" + j.lastRun().End.String() + ")"
+	case h.Outcome == result.Skip:
+		j.skip(h.Code, h.Message)
+		return
+	}
+	if d := h.Diagnosis; d != nil {
+		f.Detail = d.Detail
+		// A wait that timed out need have nothing to do with the signal, so it never gets the cause's name.
+		if explainsWait(d.Cause, j.lastRun().Last().Signal) {
+			f.Why, f.Hint = d.Why, d.Fix
+		}
+	}
+	j.add(f)
+}
+
+func explainsWait(cause result.Cause, sent syscall.Signal) bool {
+	switch cause {
+	case result.Stopped:
+		return sent != syscall.SIGTSTP && sent != syscall.SIGSTOP
+	case result.BusyLoop, result.OpenConnection:
+		return false
+	}
+	return true
+}

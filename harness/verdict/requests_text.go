@@ -1,0 +1,80 @@
+package verdict
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+)
+
+func (j *judge) requestEvents() (events []result.Event) {
+	for _, t := range j.Traffic {
+		for _, o := range j.outcomes(t) {
+			events = append(events, result.Event{At: o.Began, Took: o.Last - o.Began, Kind: result.EventRequest, Text: t.URL + ": " + j.describe(o)})
+		}
+	}
+	return events
+}
+
+// describe counts an outcome and times it against the stimulus.
+func (j *judge) describe(o outcome) string {
+	words := []string{fmt.Sprint(o.Count), how(o)}
+	switch {
+	case o.Ended > 0:
+		mark := j.Marks[o.Ended-1]
+		when := round(o.First - mark.At)
+		if last := round(o.Last - mark.At); last != when {
+			when += " to " + last
+		}
+		words = append(words, when, "after", mark.Name)
+	case len(j.Marks) > 0:
+		words = append(words, "before", j.Marks[0].Name)
+	}
+	if o.interrupted() {
+		words = append(words, "(sent before it)")
+	}
+	if o.excused {
+		words = append(words, "(allowed while stopping)")
+	}
+	return strings.Join(words, " ")
+}
+
+func how(o outcome) string {
+	switch {
+	case o.Fault == record.Cut && o.Status != 0:
+		return fmt.Sprintf("%s (status %d)", o.Fault, o.Status)
+	case o.Fault != "":
+		return string(o.Fault)
+	case o.Status == 0:
+		return "connected"
+	}
+	return fmt.Sprint("answered ", o.Status)
+}
+
+// round keeps two or three digits.
+func round(d time.Duration) string {
+	grain := time.Millisecond
+	if d < 10*grain {
+		grain /= 10
+	}
+	return d.Round(grain).String()
+}
+
+// trafficHint is for the first of the bad outcomes that has one.
+func (j *judge) trafficHint(t *record.Traffic, bad []outcome) string {
+	for _, o := range bad {
+		switch f := o.Fault; {
+		case f == record.Refused && t.Listening != "":
+			return t.RefusalHint()
+		case f == record.Cut && o.Unframed && t.Kind != record.Load:
+			return "The answer has no length and stopped at the stimulus. If it was whole, say so with `contains` and its last words."
+		case o.interrupted() && (f == record.Cut || f == record.Reset || f == record.Closed):
+			return "Let the requests under way finish before closing their connections or exiting."
+		case t.Kind == record.Load && f == record.Refused && j.Marks != nil:
+			return "A refusal is allowed only after the last stimulus, from a target that then ends. Keep listening across a reload."
+		}
+	}
+	return ""
+}

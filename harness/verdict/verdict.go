@@ -1,0 +1,101 @@
+// Package verdict judges the record of a trial. It reads no clock and does no
+// I/O, so every rule is tested by a table of records. A new rule is a method
+// of judge and an entry in one of the two lists below.
+package verdict
+
+import (
+	"fmt"
+	"slices"
+
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+	"sigtest/harness/spec"
+)
+
+// runRules judge each run of the target, and caseRules the trial as a whole.
+// Findings are reported in this order.
+var (
+	runRules  = []func(*judge, *record.Run){(*judge).hang, (*judge).expectedHang, (*judge).leaks, (*judge).exit, (*judge).terminal}
+	caseRules = []func(*judge){(*judge).requests, (*judge).files, (*judge).output}
+)
+
+// judge gathers the result of one record.
+type judge struct {
+	*record.Record
+	c      *spec.Case
+	expect *spec.Expect
+	result result.Case
+}
+
+// Judge gives the verdict on one trial of a case.
+func Judge(c *spec.Case, r *record.Record) result.Case {
+	j := &judge{Record: r, c: c, expect: &c.Expect, result: result.Case{Duration: r.Duration, Notes: slices.Clone(r.Notes)}}
+	j.applyRules()
+	for _, halt := range r.Teardown {
+		j.halted(halt)
+	}
+	j.conclude()
+	return j.result
+}
+
+func (j *judge) applyRules() {
+	if j.provedNothing() {
+		return
+	}
+	// What follows a run that went wrong says nothing new about the target.
+	for _, run := range j.Runs[:max(len(j.Runs)-1, 0)] {
+		j.judgeRun(run)
+		if j.result.Findings != nil {
+			return
+		}
+	}
+	if j.Halt != nil {
+		j.halted(j.Halt)
+	}
+	if len(j.Runs) == 0 || j.Halt != nil && j.Halt.Outcome == result.Error {
+		return
+	}
+	j.judgeRun(j.lastRun())
+	for _, rule := range caseRules {
+		rule(j)
+	}
+}
+
+func (j *judge) judgeRun(run *record.Run) {
+	for _, rule := range runRules {
+		rule(j, run)
+	}
+}
+
+func (j *judge) lastRun() *record.Run { return j.Runs[len(j.Runs)-1] }
+
+// Wanting reports whether a leak that the case allows could still change the
+// verdict, by what it prints or writes.
+func Wanting(c *spec.Case, r *record.Record) bool {
+	j := &judge{Record: r, c: c, expect: &c.Expect}
+	j.files()
+	return j.result.Findings != nil || c.Expect.ForbidsOutput() || r.Output.Missing != nil
+}
+
+func (j *judge) add(f result.Finding) { j.result.Findings = append(j.result.Findings, f) }
+
+func (j *judge) fail(kind result.Kind, line int, format string, args ...any) {
+	j.add(result.Finding{Kind: kind, Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+// doubt is a finding that leaves the case with no verdict. The hint says what to change.
+func (j *judge) doubt(line int, code result.Code, message, hint string) {
+	j.add(result.Finding{Kind: result.Setup, Code: code, Line: line, Message: message, Hint: hint})
+}
+
+func (j *judge) note(text string) {
+	if !slices.Contains(j.result.Notes, text) {
+		j.result.Notes = append(j.result.Notes, text)
+	}
+}
+
+func (j *judge) skip(code result.Code, reason string) {
+	j.result.ReasonCode, j.result.Reason = code, reason
+}
+
+func (j *judge) allows(a spec.Allowance) bool { return j.expect.Allow.Has(a) }
