@@ -42,3 +42,36 @@ func TestRemovalStopsAtMountPoints(t *testing.T) {
 		})
 	}
 }
+
+func TestHelpersOfPID1StayInside(t *testing.T) {
+	t.Parallel()
+	need(t, "setpriv")
+	// The shell stands in for the machine's init. The bystander's pid is one that no process of a case will have.
+	const script = `trap 'echo init was signalled >&2' USR1
+		echo 5000 > /proc/sys/kernel/ns_last_pid; sleep 1000 & export BYSTANDER=$!
+		"$@"; kill -0 $BYSTANDER; exit`
+	for name, prefix := range map[string][]string{"as root": nil, "without the right to make namespaces": {"setpriv", "--bounding-set=-sys_admin"}} {
+		t.Run(name, func(t *testing.T) {
+			args := append(prefix, sigtest("run", "testdata/safety/pid1.yaml").Args...)
+			o := collect(t, inNamespace(t, "set +e; "+script, exec.Command(args[0], args[1:]...)))
+			checkVerdicts(t, o)
+			if !o.state.Success() || strings.Contains(o.console, "init was signalled") {
+				t.Errorf("%v:\n%s", o.state, o.console)
+			}
+		})
+	}
+}
+
+func TestAPID1CaseSeesWhatItsSetupMounted(t *testing.T) {
+	t.Parallel()
+	checkVerdicts(t, collect(t, inNamespace(t, "true", sigtest("run", writeSpec(t, `
+cases:
+  - name: mounted
+    pid1: true
+    dir: $TMP
+    setup: [mkdir data, mount -t tmpfs tmpfs data, touch data/given]
+    run: sh -c 'cp data/given data/made; read line'
+    steps: [wait: {file: data/made}, exec: test -e data/made, type: "\n"]
+    expect: {files: {data/made: exists}}
+    teardown: umount data`)))))
+}

@@ -40,3 +40,6 @@ func Executable(pid int) string { return procPath(pid, "exe") }
 
 // Maps gives the text that lists what the process has loaded.
 func Maps(pid int) []byte { return read(procPath(pid, "maps")) }
+
+// Root gives a link to the process's /, with the mounts that it sees.
+func Root(pid int) string { return procPath(pid, "root") }

@@ -19,6 +19,8 @@ type Environment struct {
 
 	dir string
 	env []string
+	// root is where we find the / that the case's programs see. It is empty unless their mounts are their own.
+	root string
 }
 
 func (e *Environment) setUp(rt spec.Runtime, inherited []string) {
@@ -55,6 +57,9 @@ func (e *Environment) Path(name string) string {
 	return e.dir + "/" + name
 }
 
+// seen gives the path under which we find a file of the spec.
+func (e *Environment) seen(name spec.Text) string { return e.root + e.Path(name.Value(e.Runtime)) }
+
 // LookPath finds a program by the case's PATH and folder, not by our own.
 func (e *Environment) LookPath(program string) (path string, found bool) {
 	if strings.Contains(program, "/") {
@@ -67,7 +72,7 @@ func (e *Environment) LookPath(program string) (path string, found bool) {
 		}
 	}
 	for _, folder := range filepath.SplitList(folders) {
-		if path := e.Path(filepath.Join(folder, program)); Executable(path) {
+		if path := e.Path(filepath.Join(folder, program)); Executable(e.root + path) {
 			return path, true
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // Exists reports whether a path of the spec is there.
 func (e *Environment) Exists(path spec.Text) bool {
-	_, err := os.Lstat(e.Path(path.Value(e.Runtime)))
+	_, err := os.Lstat(e.seen(path))
 	return err == nil
 }
 
@@ -34,7 +34,7 @@ func (f *expectedFiles) atStimulus(e *Environment) {
 
 func (f *expectedFiles) look(e *Environment) (files []record.File) {
 	for i, expected := range e.Case.Expect.Files {
-		path := e.Path(expected.Key.Value(e.Runtime))
+		path := e.seen(expected.Key)
 		_, err := os.Lstat(path)
 		file := record.File{There: err == nil, AtStimulus: f.wereThere != nil && f.wereThere[i]}
 		if err != nil && !errors.Is(err, syscall.ENOENT) && !errors.Is(err, syscall.ENOTDIR) {

@@ -9,6 +9,7 @@ import (
 
 	"sigtest/harness/match"
 	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
 	"sigtest/harness/record"
 	"sigtest/harness/spec"
 )
@@ -70,6 +71,9 @@ func (t *Trial) setUpAndRun(body func(*Trial) error) error {
 		if err := t.runAround("setup", c); err != nil {
 			return err
 		}
+		if pid := t.supervisors.helperMounts(); pid != 0 {
+			t.root = procfs.Root(pid)
+		}
 	}
 	t.output.expect = match.NewExpect(t.Case.Expect.Rules(t.Runtime))
 	err := body(t)
@@ -115,6 +119,7 @@ func (t *Trial) dropFailedSupervisors() {
 	for _, s := range t.supervisors.both() {
 		if s.err() != nil {
 			s.dismiss()
+			t.root = ""
 		}
 	}
 }

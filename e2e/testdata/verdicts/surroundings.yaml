@@ -109,3 +109,7 @@ cases:
     ignore: [HUP, TERM, CHLD, RTMIN+1]
     run: grep ^Sig /proc/self/status
     expect: {output: {line: "SigIgn:\t0000000400014001"}}
+  - name: a file that an allowed leak has yet to write is waited for
+    dir: $TMP
+    run: sh -c '(while kill -0 $$ 2>/dev/null; do :; done; sleep 0.1; touch late; exec sleep 1000) & :'
+    expect: {allow: leaks, files: {late: exists}}

@@ -212,6 +212,11 @@ cases:
     run: server -stop deaf
     steps: [wait: ready, load: {url: /nap, clients: 1, keepalive: false}, signal: TERM]
     expect: {within: 300ms}
+  # want: fail request
+  # says: never answered
+  - name: a load that gets no more answers
+    steps: [wait: ready, {load: /, timeout: 2s}, signal: STOP, wait: {state: stopped}]
+    expect: {hang: 10ms}
   - name: a load on a slow endpoint
     steps: [wait: ready, load: {url: /nap, clients: 30}, signal: TERM]
   - name: a load across a restart

@@ -1,0 +1,8 @@
+package e2e
+
+import "testing"
+
+func TestTheReferenceTargetsMeetTheirSpecs(t *testing.T) {
+	t.Parallel()
+	checkVerdicts(t, collect(t, sigtest("run", "../specs/jvm")))
+}
