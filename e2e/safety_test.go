@@ -36,7 +36,7 @@ func TestRemovalStopsAtMountPoints(t *testing.T) {
 			if _, err := os.Stat(filepath.Dir(spec) + "/done"); err != nil && name != "sigtest is killed" {
 				t.Fatalf("the setup failed:\n%s", out)
 			}
-			if junk, _ := filepath.Glob(tmp + "/*/*/junk"); junk != nil && name != "TMP itself" {
+			if junk, _ := filepath.Glob(tmp + "/*/*/*/junk"); junk != nil && name != "TMP itself" {
 				t.Errorf("what is beside the mount was left: %v", junk)
 			}
 		})

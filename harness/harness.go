@@ -5,7 +5,6 @@ package harness
 import (
 	"context"
 	"runtime"
-	"time"
 
 	"sigtest/harness/record"
 	"sigtest/harness/result"
@@ -35,27 +34,6 @@ func New(ctx context.Context, scale timing.Scale) (*Harness, error) {
 
 // Close removes what the cases have left on disk.
 func (h *Harness) Close() error { return h.machine.Close() }
-
-// WarmUp starts more supervisors while the caller does something slow, and
-// until it calls the returned function.
-func (h *Harness) WarmUp() (stop func()) {
-	stopped, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for range h.busyWorkers() - 1 {
-			select {
-			case <-stopped:
-				return
-			case <-time.After(timing.SupervisorStart):
-				h.machine.Pool.Prepare()
-			}
-		}
-	}()
-	return func() {
-		close(stopped)
-		<-done
-	}
-}
 
 // busyWorkers is how many workers keep the cores busy with cases that never wait.
 func (h *Harness) busyWorkers() int { return min(2*h.cores+1, DefaultJobs()) }

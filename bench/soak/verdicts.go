@@ -156,7 +156,7 @@ func watch(pid int, tmp string, done <-chan struct{}) (peak usage) {
 		}
 		peak.FDs, peak.Terminals = max(peak.FDs, len(fds)), max(peak.Terminals, terminals)
 		peak.Threads = max(peak.Threads, len(glob("/proc/%d/task/*", pid)))
-		peak.Folders = max(peak.Folders, len(glob("%s/*/*", tmp)))
+		peak.Folders = max(peak.Folders, len(glob("%s/*/*/*", tmp)))
 	}
 }
 

@@ -1,8 +1,6 @@
 package proc
 
 import (
-	"strconv"
-
 	"golang.org/x/sys/unix"
 )
 
@@ -20,11 +18,10 @@ func (t *Terminal) open() error {
 	if err := unix.IoctlSetPointerInt(master, unix.TIOCSPTLCK, 0); err != nil {
 		return err
 	}
-	number, err := unix.IoctlGetUint32(master, unix.TIOCGPTN)
-	if err != nil {
-		return err
+	slave, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(master), unix.TIOCGPTPEER, openFlags)
+	if errno != 0 {
+		return errno
 	}
-	slave, err := unix.Open("/dev/pts/"+strconv.Itoa(int(number)), openFlags, 0)
 	t.Slave = FD(slave)
-	return err
+	return nil
 }

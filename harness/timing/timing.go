@@ -142,8 +142,6 @@ const (
 	// none to be exact, and Go's monitor would otherwise poll at 50 kHz after
 	// each wake-up.
 	SupervisorSlack = 4 * time.Millisecond
-	// SupervisorStart is about what the start of a supervisor takes.
-	SupervisorStart = 2 * time.Millisecond
 	// QuickJob is how long a supervisor looks only for a new job's end. A stop
 	// or an orphan's end may have to wait for it to pass.
 	QuickJob = 5 * time.Millisecond

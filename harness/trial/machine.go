@@ -93,7 +93,9 @@ func whyNotRemoved(err error) string {
 	return reason(err)
 }
 
-// makeScratch makes a folder that others may pass through, for a target that drops root.
+// passable lets others pass through a folder, for a target that drops root.
+const passable = 0o711
+
 func makeScratch() (string, error) {
 	base, err := filepath.Abs(os.TempDir())
 	if err != nil {
@@ -103,12 +105,13 @@ func makeScratch() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return scratch, os.Chmod(scratch, 0o711)
+	return scratch, os.Chmod(scratch, passable)
 }
 
-func (m *Machine) newFolder() (string, error) {
-	path := m.scratch + "/" + strconv.FormatInt(m.folders.Add(1), 10)
-	return path, os.Mkdir(path, 0o700)
+// newFolder makes a folder with a name that no other of this command has had.
+func (m *Machine) newFolder(parent string, mode os.FileMode) (string, error) {
+	path := parent + "/" + strconv.FormatInt(m.folders.Add(1), 10)
+	return path, os.Mkdir(path, mode)
 }
 
 func (m *Machine) tryPID1() error {

@@ -20,7 +20,7 @@ func (e *Environment) prepare(w *Worker) error {
 	if err != nil {
 		return err
 	}
-	tmp, err := m.newFolder()
+	tmp, err := w.newTmp()
 	if err != nil {
 		return fmt.Errorf("cannot make $TMP: %s", reason(err))
 	}

@@ -1,6 +1,11 @@
 package trial
 
-import "sigtest/harness/proc"
+import (
+	"os"
+	"syscall"
+
+	"sigtest/harness/proc"
+)
 
 // Worker runs one trial at a time, and keeps its supervisors for the next.
 type Worker struct {
@@ -10,6 +15,7 @@ type Worker struct {
 	machine     *Machine
 	supervisors supervisors
 	block       portBlock
+	folder      string // holds each $TMP
 	buf         []byte
 }
 
@@ -23,6 +29,23 @@ func (m *Machine) NewWorker() *Worker {
 func (w *Worker) Close() {
 	w.supervisors.dismiss()
 	w.block.claim.Close()
+	_ = syscall.Rmdir(w.folder) // What is left is for Machine.Close to report.
+}
+
+// newTmp makes a trial's $TMP. Each worker has a folder for those, since making
+// or removing one locks its parent for as long as the disk takes.
+func (w *Worker) newTmp() (string, error) {
+	if w.folder == "" {
+		folder, err := w.machine.newFolder(w.machine.scratch, passable)
+		if err == nil {
+			err = os.Chmod(folder, passable) // The umask must not narrow it.
+		}
+		if err != nil {
+			return "", err
+		}
+		w.folder = folder
+	}
+	return w.machine.newFolder(w.folder, 0o700)
 }
 
 // supervisors are those of one trial. Helpers have their own, or their daemons

@@ -37,7 +37,7 @@ type session struct {
 }
 
 // openSession calls load, for the work that may still refuse the command,
-// while the first supervisors start.
+// while the first supervisor starts.
 func openSession(c *cli.Context, load func() (inputs, error)) (*session, error) {
 	scale := c.Float64("timeout-scale")
 	if valid := scale > 0 && scale <= 1000; !valid {
@@ -50,12 +50,10 @@ func openSession(c *cli.Context, load func() (inputs, error)) (*session, error) 
 		cancel()
 		return nil, err
 	}
-	stop := s.WarmUp()
 	in, err := load()
 	if err == nil {
 		s.outputs, err = openOutputs(c, in)
 	}
-	stop()
 	if err != nil {
 		cancel()
 		return nil, errors.Join(err, s.Close())
