@@ -8,11 +8,10 @@ import (
 	"golang.org/x/term"
 
 	"sigtest/harness/result"
+	"sigtest/harness/timing"
 )
 
 const (
-	// refresh is the longest that a line waits, and the pace of live progress.
-	refresh = 80 * time.Millisecond
 	// mostSkips in a row for one reason are named. After an interrupt or
 	// --fail-fast, thousands more would push the failure out of sight.
 	mostSkips = 10
@@ -110,7 +109,7 @@ func (c *Console) writeSoon() {
 	if c.timer != nil {
 		return
 	}
-	c.timer = time.AfterFunc(refresh, func() {
+	c.timer = time.AfterFunc(timing.Refresh, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.timer = nil

@@ -31,8 +31,8 @@ func (e *evidence) signal() string { return signals.Name(e.Delivery.Signal) }
 // wasSent reports whether we sent the signal to the process ourselves.
 func (e *evidence) wasSent(s *subject) bool {
 	d := &e.Delivery
-	_, wasThere := d.witness(s.PID)
-	return d.Signal != 0 && (s.PID == e.Target || d.wide && wasThere && s.Group == d.Target.Group)
+	_, wasThere := d.descendant(s.PID)
+	return d.Signal != 0 && (s.PID == e.Target || d.broadcast && wasThere && s.Group == d.Target.Group)
 }
 
 func (e *evidence) stopped(s *subject) *record.Diagnosis {
@@ -47,13 +47,13 @@ func (e *evidence) stopped(s *subject) *record.Diagnosis {
 // begins by ignoring further ones.
 func (e *evidence) ignoredThen(s *subject) bool {
 	sig, before := e.Delivery.Signal, e.Delivery.Target
-	if w, ok := e.Delivery.witness(s.PID); ok {
+	if w, ok := e.Delivery.descendant(s.PID); ok {
 		before = w.Process
 	}
 	switch {
 	case before.PID != s.PID || s.inSigwait() || !signals.Fatal(sig):
 		return false
-	case sig >= 32: // those masks end there
+	case sig >= 32: // The earlier masks lack the real-time signals.
 		return s.ignored.Has(sig) && !s.blocked.Has(sig)
 	}
 	// A shell blocks every signal for the moment in which it forks.

@@ -33,7 +33,7 @@ func (e *evidence) waitsForChild(s *subject) bool {
 		return true
 	case len(s.sockets) > 0 || s.spinning != nil:
 		return false
-	case s.runtime == nodeJS: // a child keeps its loop alive
+	case s.runtime == nodeJS: // A child process keeps Node's event loop alive.
 		return main.Kind == "poll"
 	case s.runtime != "":
 		return s.stacks.waitsForChild && s.stacks.deadlock == "" && !s.stacks.sleeping
@@ -61,14 +61,14 @@ func (e *evidence) notForwarded(s *subject) *record.Diagnosis {
 	if waiting != nil && slices.ContainsFunc(e.childrenOf(waiting), func(c *subject) bool { return !e.neverGot(c) }) {
 		return nil
 	}
-	before, _ := d.witness(s.PID)
-	parent, between := d.witness(before.Parent)
+	before, _ := d.descendant(s.PID)
+	parent, between := d.descendant(before.Parent)
 	if !between {
-		parent = witness{Process: d.Target, shell: d.shell}
+		parent = descendant{Process: d.Target, shell: d.shell}
 	}
 	fix := fmt.Sprintf("Have %s pass %s on to its children and wait for them.", parent.Name, e.signal())
 	switch {
-	case d.wide:
+	case d.broadcast:
 		fix = fmt.Sprintf("%s is in a process group of its own: leave it in its parent's, or pass %s on to it.", s.Name, e.signal())
 	case parent.shell && strings.HasPrefix(d.Target.Name, "npm"):
 		fix = fmt.Sprintf("Start %s itself, or put `exec` before it in the script in package.json.", s.Name)
@@ -90,7 +90,7 @@ func (e *evidence) notForwarded(s *subject) *record.Diagnosis {
 // neverGot reports whether a process was there before the signal and cannot have been sent it.
 func (e *evidence) neverGot(s *subject) bool {
 	sig := e.Delivery.Signal
-	before, known := e.Delivery.witness(s.PID)
+	before, known := e.Delivery.descendant(s.PID)
 	switch {
 	case !known || before.Started != s.Started || e.wasSent(s) || s.pending.Has(sig) || s.stacks.shuttingDown:
 		return false
@@ -101,23 +101,23 @@ func (e *evidence) neverGot(s *subject) bool {
 		}
 	case s.stacks.noHandlers && before.Caught.Has(sig) && endsRuntimes(sig):
 		return true
-	case e.Repeated: // it may have had the first
+	case e.Repeated: // It may have got the earlier signal.
 		return false
-	case s.ignored.Has(sig): // that would have left no trace
+	case s.ignored.Has(sig): // An ignored signal would not have woken it.
 	case before.slept(s.threads), e.ranNoListener(s, before.io):
 		return true
 	}
-	return !e.Delivery.wide && e.parentDidNothing(s, before)
+	return !e.Delivery.broadcast && e.parentDidNothing(s, before)
 }
 
 // parentDidNothing is the evidence for a child that has a handler and wakes by itself.
-func (e *evidence) parentDidNothing(s *subject, before witness) bool {
+func (e *evidence) parentDidNothing(s *subject, before descendant) bool {
 	d := &e.Delivery
 	if shell := e.find(before.Parent); shell != nil {
 		// A shell runs no trap while a foreground job runs, and gives only such a job its stdin.
 		return e.Silent && shell.shell && shell.mainCall().Kind == "child" && s.fds[0] == shell.fds[0] && s.fds[0] != os.DevNull
 	}
-	parent, between := d.witness(before.Parent)
+	parent, between := d.descendant(before.Parent)
 	if !between {
 		return e.Died && d.Target.Default(d.Signal)
 	}

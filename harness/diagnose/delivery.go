@@ -17,29 +17,29 @@ import (
 type Delivery struct {
 	Signal syscall.Signal
 	Target procfs.Process
-	// wide says that it went to the group or tree.
-	wide    bool
-	pending bool // an earlier one had not been taken
-	shell   bool
-	io      procfs.IO
-	others  []witness
+	// broadcast says that it went to the group or tree.
+	broadcast   bool
+	pending     bool // an earlier one had not been taken
+	shell       bool
+	io          procfs.IO
+	descendants []descendant
 }
 
-// witness is a descendant of the target.
-type witness struct {
+// descendant is a process under the target, as it was before the signal.
+type descendant struct {
 	procfs.Process
-	takers  []procfs.Thread // those that the signal could wake
-	sigwait bool
-	shell   bool
-	io      procfs.IO
+	wakeable []procfs.Thread // those that the signal could wake
+	sigwait  bool
+	shell    bool
+	io       procfs.IO
 }
 
-// maxWitnesses bounds the work that comes before a signal.
-const maxWitnesses = 32
+// maxDescendants bounds the work that comes before a signal.
+const maxDescendants = 32
 
 // BeforeSignal costs two small reads for a target with one thread and no children.
-func BeforeSignal(pid int, sig syscall.Signal, wide bool) Delivery {
-	d := Delivery{Signal: sig, wide: wide}
+func BeforeSignal(pid int, sig syscall.Signal, broadcast bool) Delivery {
+	d := Delivery{Signal: sig, broadcast: broadcast}
 	var alive bool
 	d.Target, alive = procfs.Stat(pid)
 	if !alive || sig == 0 {
@@ -50,8 +50,8 @@ func BeforeSignal(pid int, sig syscall.Signal, wide bool) Delivery {
 		d.io = procfs.IOOf(pid)
 	}
 	others := d.Target.Descendants()
-	for _, p := range others[:min(len(others), maxWitnesses)] {
-		d.others = append(d.others, observe(p, sig))
+	for _, p := range others[:min(len(others), maxDescendants)] {
+		d.descendants = append(d.descendants, observe(p, sig))
 	}
 	if len(others) > 0 {
 		d.shell = isShell(d.Target)
@@ -60,15 +60,15 @@ func BeforeSignal(pid int, sig syscall.Signal, wide bool) Delivery {
 	return d
 }
 
-func observe(p procfs.Process, sig syscall.Signal) witness {
-	w := witness{Process: p, shell: isShell(p)}
+func observe(p procfs.Process, sig syscall.Signal) descendant {
+	w := descendant{Process: p, shell: isShell(p)}
 	// The kernel wakes the main thread for a signal, unless that one blocks it.
 	if sig < 32 && !p.Blocked.Has(sig) && p.State != 'Z' {
-		w.takers = p.MainThread()
+		w.wakeable = p.MainThread()
 	} else {
-		w.takers = p.Threads()
+		w.wakeable = p.Threads()
 	}
-	w.sigwait = !p.Caught.Has(sig) && slices.ContainsFunc(w.takers, func(t procfs.Thread) bool { return t.Call().Name == "sigwait" })
+	w.sigwait = !p.Caught.Has(sig) && slices.ContainsFunc(w.wakeable, func(t procfs.Thread) bool { return t.Call().Name == "sigwait" })
 	if couldBeNode(p, sig) {
 		w.io = procfs.IOOf(p.PID)
 	}
@@ -76,24 +76,24 @@ func observe(p procfs.Process, sig syscall.Signal) witness {
 }
 
 // diesOf reports whether sig would have ended it with no code of its own run.
-func (w witness) diesOf(sig syscall.Signal) bool { return w.Default(sig) && !w.sigwait }
+func (w descendant) diesOf(sig syscall.Signal) bool { return w.Default(sig) && !w.sigwait }
 
 // slept reports whether no thread that the signal could wake has run since.
-func (w witness) slept(now []procfs.Thread) bool {
+func (w descendant) slept(now []procfs.Thread) bool {
 	cpu := map[int]time.Duration{}
 	for _, t := range now {
 		cpu[t.PID] = t.CPU
 	}
 	// A kernel without schedstat gives no times at all.
-	return len(w.takers) > 0 && !slices.ContainsFunc(w.takers, func(t procfs.Thread) bool { return t.CPU == 0 || cpu[t.PID] != t.CPU })
+	return len(w.wakeable) > 0 && !slices.ContainsFunc(w.wakeable, func(t procfs.Thread) bool { return t.CPU == 0 || cpu[t.PID] != t.CPU })
 }
 
-func (d *Delivery) witness(pid int) (witness, bool) {
-	i := slices.IndexFunc(d.others, func(w witness) bool { return w.PID == pid })
+func (d *Delivery) descendant(pid int) (descendant, bool) {
+	i := slices.IndexFunc(d.descendants, func(w descendant) bool { return w.PID == pid })
 	if i < 0 {
-		return witness{}, false
+		return descendant{}, false
 	}
-	return d.others[i], true
+	return d.descendants[i], true
 }
 
 // isShell goes by the executable, since a script's process has the script's name.
@@ -138,7 +138,7 @@ func endsRuntimes(sig syscall.Signal) bool {
 
 // Awake lists the main threads of the target and its descendants that could run.
 func (d *Delivery) Awake() (list []procfs.Thread) {
-	for _, w := range append([]witness{{Process: d.Target}}, d.others...) {
+	for _, w := range append([]descendant{{Process: d.Target}}, d.descendants...) {
 		if (procfs.Thread{Process: w.Process}).Awake() {
 			list = append(list, w.MainThread()...)
 		}

@@ -20,7 +20,7 @@ type Scene struct {
 	Died         bool     // the target died of that signal
 	Silent       bool     // nothing new has been printed since
 	Ports        []int    // where the case's server may have listened
-	Loaded       bool     // our own clients keep it busy
+	Loaded       bool     // the case's load keeps it busy
 	// Wait lets time pass, and Dump gets a runtime's stacks, which may end it.
 	Wait func(time.Duration)
 	Dump func(pid int, ends bool) string

@@ -36,7 +36,7 @@ func effortOf(t procfs.Thread) effort { return effort{t.CPU, t.Waits()} }
 
 // ownThreads leaves out the compilers and collectors of a runtime.
 func (s *subject) ownThreads() []procfs.Thread {
-	return slices.DeleteFunc(s.Process.Threads(), func(t procfs.Thread) bool {
+	return slices.DeleteFunc(s.Threads(), func(t procfs.Thread) bool {
 		return s.runtime == nodeJS && t.PID != s.PID || s.runtime == jvm && slices.ContainsFunc(
 			[]string{"C1 Comp", "C2 Comp", "GC ", "G1 ", "VM "}, func(prefix string) bool { return strings.HasPrefix(t.Name, prefix) })
 	})

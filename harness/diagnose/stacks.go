@@ -78,7 +78,7 @@ func parseStacks(dump string, timers bool) stacks {
 		s, whole = judgeGo(parseGo(dump), timers), strings.Contains(dump, "\nrip ") || strings.Contains(dump, "\npc ")
 		s.noHandlers = !strings.Contains(dump, "\nos/signal.loop(")
 	}
-	if !whole { // what is missing may be the thread that is at work
+	if !whole { // The part that is missing may hold the thread that is at work.
 		return stacks{text: s.text, shuttingDown: s.shuttingDown}
 	}
 	return s

@@ -96,7 +96,8 @@ func judgeGo(list []goroutine, timers bool) stacks {
 			others = append(others, g.stack)
 			continue
 		}
-		if stuck = append(stuck, g.stack); g.state != "select (no cases)" && len(waits) < 3 {
+		stuck = append(stuck, g.stack)
+		if g.state != "select (no cases)" && len(waits) < 3 {
 			waits = append(waits, fmt.Sprintf("goroutine %s (%s) waits in %s", g.id, g.caller, g.state))
 		}
 	}
@@ -131,7 +132,7 @@ func deadlocked(list []goroutine, timers bool) bool {
 			return false
 		}
 	}
-	if !locking { // a request, a signal or a timer may be what they wait for
+	if !locking { // They may be waiting for a request, a signal or a timer.
 		return !bystanders && !receiving && !timers
 	}
 	// A holder could be receiving from a timer, but hardly with a queue at two locks.

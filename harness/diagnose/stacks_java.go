@@ -50,8 +50,9 @@ func parseJava(dump string) (list []*javaThread) {
 		case strings.HasPrefix(line, `"`) && strings.LastIndexByte(line, '"') > 0:
 			end := strings.LastIndexByte(line, '"')
 			t = &javaThread{name: line[:end+1], daemon: strings.Contains(line[end:], " daemon ")}
-			if t.order, _ = strconv.ParseInt(between(line[end:], " nid=", " "), 0, 64); t.order == 0 {
-				t.order = -int64(len(list)) // the newest comes first
+			t.order, _ = strconv.ParseInt(between(line[end:], " nid=", " "), 0, 64)
+			if t.order == 0 {
+				t.order = -int64(len(list)) // A dump lists the newest thread first.
 			}
 			list = append(list, t)
 		case t == nil:

@@ -19,7 +19,8 @@ func judgeJava(threads []*javaThread) (s stacks) {
 		for _, lock := range t.holds {
 			d.holders[lock] = t
 		}
-		if wanted[t.wants] = true; t.exiting() && t.joins() {
+		wanted[t.wants] = true
+		if t.exiting() && t.joins() {
 			d.runner = t
 		}
 		s.shuttingDown = s.shuttingDown || t.exiting()
@@ -43,7 +44,8 @@ func judgeJava(threads []*javaThread) (s stacks) {
 		return len(t.lines) > 1 && hasPrefix(t.lines[0], "at java.lang.Thread.sleep") && !t.has("Server") && !t.has("Connect")
 	})
 	// Threads that are deadlocked among themselves do not keep a JVM from exiting.
-	if s.deadlock, s.fix = d.exitDeadlock(); s.deadlock == "" && !s.sleeping && !all(func(t *javaThread) bool { return t.state == "RUNNABLE" }) {
+	s.deadlock, s.fix = d.exitDeadlock()
+	if s.deadlock == "" && !s.sleeping && !all(func(t *javaThread) bool { return t.state == "RUNNABLE" }) {
 		s.deadlock, s.fix = d.lockCycle()
 	}
 	return s

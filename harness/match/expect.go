@@ -82,7 +82,8 @@ func (e *Expect) block(block []byte) {
 		var line []byte
 		if group := e.group(); len(group) == 1 && !e.rules.Exact {
 			var found bool
-			if _, block, found = group[0].find(block); found {
+			_, block, found = group[0].find(block)
+			if found {
 				e.done++
 			}
 			continue

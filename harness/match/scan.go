@@ -66,7 +66,8 @@ func (s *scan) startRegex(base int64) {
 			s.piece = s.piece[n:]
 			return n, nil
 		})))
-		if s.decided = true; at != nil {
+		s.decided = true
+		if at != nil {
 			s.end = base + int64(at[1])
 		}
 	})

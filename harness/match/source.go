@@ -23,7 +23,8 @@ func (s *Source) Write(text []byte) {
 	s.cursor.write(text)
 	if len(s.partial) > 0 {
 		piece, rest, whole := bytes.Cut(text, []byte{'\n'})
-		if s.add(piece); !whole {
+		s.add(piece)
+		if !whole {
 			return
 		}
 		s.endLine()
@@ -46,7 +47,8 @@ func (s *Source) Close() {
 
 func (s *Source) add(piece []byte) {
 	if s.long == nil {
-		if s.partial = append(s.partial, piece...); len(s.partial) <= longLine {
+		s.partial = append(s.partial, piece...)
+		if len(s.partial) <= longLine {
 			return
 		}
 		s.long = s.expect.scans()

@@ -76,7 +76,8 @@ func (c *cursor) write(text []byte) {
 		}
 		for w.waiting() {
 			slow := w.chain[w.matched].kind == Regex && len(c.line) > eagerPeek && (c.long == nil || c.long.end < 0)
-			if c.behind = slow; slow || !c.try(false) {
+			c.behind = slow
+			if slow || !c.try(false) {
 				break
 			}
 		}
@@ -128,7 +129,8 @@ func (c *cursor) try(whole bool) bool {
 	case p.kind == Line && (!whole || c.midLine), !whole && len(c.line) == 0:
 	case p.kind == Text:
 		from := max(c.searched-len(p.literal), 0)
-		if end = p.end(c.line[from:]); end >= 0 {
+		end = p.end(c.line[from:])
+		if end >= 0 {
 			end += from
 		}
 		c.searched = len(c.line)

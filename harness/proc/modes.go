@@ -54,7 +54,7 @@ func (m Modes) Canonical() bool { return m.Lflag&unix.ICANON != 0 }
 // terminal sends it. In raw mode the program gets the byte, and may raise it.
 func (m Modes) Signal(key byte) (sig syscall.Signal, sent bool) {
 	switch key {
-	case 0: // stands for a key that is turned off
+	case 0: // Zero stands for a key that is turned off.
 	case m.Cc[unix.VINTR]:
 		sig = unix.SIGINT
 	case m.Cc[unix.VQUIT]:

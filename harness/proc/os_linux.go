@@ -27,7 +27,7 @@ const (
 // self still works after the binary has been replaced or removed.
 func self() string { return "/proc/self/exe" }
 
-func adopt([]int) {} // recvFlags did it
+func adopt([]int) {} // recvFlags has already marked them close-on-exec.
 
 // Pipe makes a pipe that no child inherits.
 func Pipe() (r, w FD, err error) {
@@ -66,7 +66,7 @@ func awaitChild() {
 func becomeSubreaper() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
 func closeInheritedOnExec() {
-	if unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) != nil { // before Linux 5.11
+	if unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) != nil { // Linux before 5.11 lacks the call.
 		closeListedOnExec("/proc/self/fd")
 	}
 }
@@ -105,7 +105,7 @@ func ignore(sig syscall.Signal) { sigaction(sig, &action{handler: sigIgnore}) }
 func DieBy(sig syscall.Signal) {
 	sigaction(sig, &action{handler: sigDefault})
 	_ = unix.Kill(os.Getpid(), sig)
-	os.Exit(128 + int(sig)) // PID 1 survives its own signal
+	os.Exit(128 + int(sig)) // PID 1 survives its own signal.
 }
 
 // ClaimPorts takes a block of ports away from other runs of sigtest, until the

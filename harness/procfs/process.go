@@ -114,7 +114,7 @@ func parseStat(text []byte) (Process, bool) {
 	if len(fields) < 32 {
 		return Process{}, false
 	}
-	field := func(n int) uint64 { // numbered as in proc(5)
+	field := func(n int) uint64 { // Fields are numbered as in proc(5).
 		value, _ := strconv.ParseUint(string(fields[n-3]), 10, 64)
 		return value
 	}

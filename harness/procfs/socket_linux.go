@@ -94,7 +94,7 @@ func query(req diagRequest, flags uint16) (list []Socket, err error) {
 	defer func() { _ = unix.Close(fd) }()
 	req.Protocol = unix.IPPROTO_TCP
 	req.Header = unix.NlMsghdr{Len: uint32(unsafe.Sizeof(req)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST | flags}
-	message, _ := binary.Append(nil, binary.NativeEndian, &req) // the size is fixed
+	message, _ := binary.Append(nil, binary.NativeEndian, &req) // Its size is fixed.
 	if _, err := unix.Write(fd, message); err != nil {
 		return nil, err
 	}

@@ -50,7 +50,8 @@ func syscallName(number int) (name, kind string) {
 	case unix.SYS_RESTART_SYSCALL:
 		return "restart_syscall", ""
 	}
-	if name, kind = olderSyscall(number); name != "" {
+	name, kind = olderSyscall(number)
+	if name != "" {
 		return name, kind
 	}
 	return "system call " + strconv.Itoa(number), ""

@@ -57,7 +57,7 @@ func (t Thread) Call() Call {
 		return Call{}
 	}
 	name, kind := syscallName(number)
-	if name == "restart_syscall" { // a timed wait, resumed after a stop
+	if name == "restart_syscall" { // This is a timed wait that was resumed after a stop.
 		switch where := t.read("wchan"); {
 		case bytes.Contains(where, []byte("nanosleep")):
 			name, kind = "nanosleep", "sleep"
@@ -91,9 +91,9 @@ func (t Thread) blockedIn(kind string) bool {
 	switch call := t.Call(); {
 	case call.Kind == kind:
 		return true
-	case kind == "sleep": // a select on nothing is how some runtimes sleep
+	case kind == "sleep": // Some runtimes sleep in a select on nothing.
 		return call.Name == "select" && call.Arg == 0
-	case kind == "child" && call.Name == "sigsuspend": // a shell's `wait`
+	case kind == "child" && call.Name == "sigsuspend": // This is how a shell's `wait` waits.
 		return len(Children(t.owner)) > 0
 	}
 	return false

@@ -148,6 +148,8 @@ const (
 	// SlowCase is the time after which a case counts as one that waits, so that
 	// more workers are worth their start.
 	SlowCase = 15 * time.Millisecond
+	// Refresh is the longest that a line of the console waits, and the pace of live progress.
+	Refresh = 80 * time.Millisecond
 	// Yield is half the time after which Go's monitor preempts a goroutine.
 	Yield = 5 * time.Millisecond
 )

@@ -24,7 +24,8 @@ const AllowPID1 = "allow unprivileged user namespaces (on Ubuntu, sysctl kernel.
 func (e *Environment) launch(under *slot, c spec.Command, rt spec.Runtime, l *proc.Launch) (*proc.Job, error) {
 	l.Args, l.Dir = c.Args(rt), e.dir
 	var found bool
-	if l.Path, found = e.LookPath(l.Args[0]); !found {
+	l.Path, found = e.LookPath(l.Args[0])
+	if !found {
 		return nil, e.notInPath(c, l.Args[0])
 	}
 	job, err := under.start(l)
