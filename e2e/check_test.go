@@ -144,6 +144,8 @@ func TestCheckOfServices(t *testing.T) {
 			want: "idle-connection: pass, busy-connection: fail hang/open-connection"},
 		{name: "abrupt", needs: "node", flags: "--slow /slow --disposable --only in-flight,crash-restart", command: service("abrupt", "pidfile"),
 			want: "in-flight: fail request, crash-restart: fail step", says: []string{"is stale"}},
+		{name: "no length", flags: "--slow /unframed --only in-flight", command: []string{"server"}, want: "in-flight: pass"},
+		{name: "no length and cut", flags: "--slow /unframed --only in-flight", command: []string{"server", "-stop", "abrupt"}, want: "in-flight: fail request"},
 		{name: "not slow", needs: "python3", flags: "--slow / --only in-flight", command: []string{"python3", "-m", "http.server", "-b", "127.0.0.1", "$PORT"},
 			want: "in-flight: error setup", says: []string{"Give --slow a URL"}},
 		{name: "plain Node", needs: "node", flags: "--as container --grace 1s --only stop,pid1",

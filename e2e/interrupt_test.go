@@ -67,7 +67,7 @@ func diedOf(state *os.ProcessState, sig syscall.Signal) bool {
 
 func TestAnInterruptEndsTargetsAndWritesReports(t *testing.T) {
 	t.Parallel()
-	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(sig.String(), func(t *testing.T) {
 			cmd := withDefaultSignals(sigtest("run", writeSpec(t, strings.Replace(stubborn, "TEARDOWN", "true", 1))))
 			b, tmp := newBeacon(t, cmd)

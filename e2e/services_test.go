@@ -159,3 +159,13 @@ func TestNoReportOfTrafficShowsTheEnvironment(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeBodyIsSentWhileItsEchoIsRead(t *testing.T) {
+	t.Parallel()
+	checkVerdicts(t, collect(t, sigtest("run", writeSpec(t, `
+cases:
+  - name: echo
+    run: server
+    steps: [wait: ready, request: {url: /echo, method: POST, contains: the end, body: `+strings.Repeat("x", 15_000_000)+`the end}]
+    expect: {hang: 1ms}`))))
+}

@@ -9,7 +9,13 @@ import (
 
 func TestRacesNeverChangeAVerdict(t *testing.T) {
 	t.Parallel()
-	checkVerdicts(t, collect(t, sigtest("run", "--repeat", "60", "testdata/traps/repeated.yaml")))
+	o := collect(t, sigtest("run", "--repeat", "60", "testdata/traps/repeated.yaml"))
+	checkVerdicts(t, o)
+	for _, v := range o.Cases {
+		if v.Failed != 0 && v.Failed != v.Runs {
+			t.Errorf("%s: %d of %d runs failed", v.Name, v.Failed, v.Runs)
+		}
+	}
 }
 
 func TestTargetsInheritNothing(t *testing.T) {

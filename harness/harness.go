@@ -46,11 +46,20 @@ func (h *Harness) Drive(c *spec.Case, body func(*trial.Trial) error) result.Case
 	return verdict.Judge(c, w.Run(c, body))
 }
 
+// mostTries bounds how often a case is tried whose stimulus came too late for
+// its load. That is a fault of ours on a busy machine, and never a failure of the target.
+const mostTries = 5
+
 // runOnce gives the result of one repeat of a case.
 func runOnce(w *trial.Worker, c *spec.Case) result.Case {
 	try := func(c *spec.Case) (*record.Record, result.Case) {
-		seen := w.Play(c, func(soFar *record.Record) bool { return verdict.Wanting(c, soFar) })
-		return seen, verdict.Judge(c, seen)
+		for tries := 1; ; tries++ {
+			seen := w.Play(c, verdict.Forecast{Case: c})
+			r := verdict.Judge(c, seen)
+			if tries == mostTries || r.Status != result.Error || r.Findings[0].Code != result.MissedMoment {
+				return seen, r
+			}
+		}
 	}
 	switch {
 	case c.Skip != "":

@@ -25,7 +25,7 @@ func (k *Check) defaults() *spec.Case {
 		c.Run.Words = append(c.Run.Words, withPort(word))
 	}
 	c.Timeout = max(c.Timeout, timing.Stretched((3 * k.seen.took).Round(time.Second)))
-	c.Expect.Within.Length = timing.Stretched(k.Grace)
+	c.Expect.Within.Length, c.Expect.WithinWritten = timing.Stretched(k.Grace), true
 	return &c
 }
 

@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"syscall"
 	"time"
@@ -91,13 +92,18 @@ type Progress interface {
 func (k *Check) Run(h *harness.Harness, progress Progress) []result.Case {
 	results := make([]result.Case, 0, len(questions))
 	for i, q := range questions {
-		c := k.newCase(q)
-		if c.Skip == "" {
-			c.Skip = answeredBy(q, results)
+		run := func() result.Case {
+			c := k.newCase(q)
+			c.Skip = cmp.Or(c.Skip, answeredBy(q, results))
+			return h.Run([]*spec.Case{c}, harness.Options{Jobs: 1, Repeat: 1,
+				Started: func(int, *spec.Case) {}, Finished: func(int, *result.Case) {}})[0]
 		}
-		r := h.Run([]*spec.Case{c}, harness.Options{Jobs: 1, Repeat: 1,
-			Started:  func(int, *spec.Case) { progress.Start(i, "", c.Name) },
-			Finished: func(int, *result.Case) {}})[0]
+		progress.Start(i, "", q.name)
+		r := run()
+		if unframed(r) {
+			k.learnEnding(h)
+			r = run()
+		}
 		k.advise(&r)
 		results = append(results, r)
 		progress.Done(i, &results[i])

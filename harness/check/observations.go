@@ -29,6 +29,10 @@ type observations struct {
 	address netip.AddrPort // invalid if it picks a port at random
 	ownPort bool           // that port is $PORT
 
+	// unframed says that the answer of --slow has no length. ending is then how it ends, if that is always alike.
+	unframed bool
+	ending   string
+
 	writesMore bool // to stdout, once it is ready
 	stopStatus int  // what $? was after the stop signal, or hangs
 

@@ -67,9 +67,14 @@ var questions = []question{
 			add(c, steps.Load{URL: k.url(cmp.Or(k.Slow, k.HTTP)), Clients: 1, KeepAlive: true}, k.stop())
 			c.Expect.Allow = append(c.Expect.Allow, spec.AllowBadAnswers)
 		}},
-	{name: "in-flight", asks: "A request that is under way at the stop signal finishes.", starts: 1, after: afterStop,
+	{name: "in-flight", asks: "A request that is under way at the stop signal finishes.", starts: 3, after: afterStop,
 		lacks: func(k *Check) string { return when(k.Slow == "", "needs --slow URL") },
-		ask:   func(k *Check, c *spec.Case) { add(c, steps.Request{URL: k.url(k.Slow), Count: 1}, k.stop()) }},
+		excuse: func(k *Check) string {
+			return when(k.seen.unframed && k.seen.ending == "", "its answer has no length and no fixed ending, so a cut cannot be seen")
+		},
+		ask: func(k *Check, c *spec.Case) {
+			add(c, steps.Request{URL: k.url(k.Slow), Count: 1, Contains: spec.Literal(k.seen.ending)}, k.stop())
+		}},
 	{name: "pid1", asks: "The stop signal ends it as PID 1 of a container.", roles: []Role{Container}, starts: 1, after: afterStop,
 		ask: func(k *Check, c *spec.Case) {
 			c.PID1 = true
@@ -123,7 +128,7 @@ func suspend(k *Check, c *spec.Case) {
 		if usual := spec.Status(k.seen.stopStatus); !slices.Contains(c.Expect.Exit, usual) {
 			c.Expect.Exit = append(c.Expect.Exit, usual)
 		}
-		c.Expect.Allow = spec.Allowances{spec.AllowLeaks, spec.AllowDirtyTerminal}
+		c.Expect.Allow = spec.Allowances{spec.AllowLeaks, spec.AllowDirtyTerminal, spec.AllowIgnoredSignal}
 	}
 }
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"sigtest/harness/spec"
@@ -17,7 +18,7 @@ func (k *Check) Spec() string {
 		return form
 	}))
 	file.HeadComment = "Written by `sigtest check`. Run it with `sigtest run FILE`, and edit it freely."
-	return file.String()
+	return strings.ReplaceAll(file.String(), "\n  \n", "\n\n") // yaml.v3 indents a blank line too.
 }
 
 func defaultsForm(c *spec.Case) spec.Form {

@@ -9,6 +9,7 @@ import (
 
 	"sigtest/harness"
 	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
 	"sigtest/harness/result"
 	"sigtest/harness/timing"
 	"sigtest/harness/trial"
@@ -46,6 +47,7 @@ func (s *surveyor) run() error {
 	if err := s.findProgram(); err != nil {
 		return err
 	}
+	s.earlier, _ = procfs.Listeners() // Each look meets a fault again.
 	if err := s.StartWith(!s.Case.TTY); err != nil {
 		return err
 	}
@@ -57,8 +59,8 @@ func (s *surveyor) run() error {
 	}
 	s.CatchUp()
 	switch taken := s.portTaken(); {
-	case s.Err() != nil || s.wrongURL != nil:
-		return s.wrongURL
+	case s.Err() != nil || s.hopeless != nil:
+		return s.hopeless
 	case taken != "":
 		return trial.NoVerdict(0, "it cannot open its port: "+taken, "Stop what holds the port, or have the program listen on $PORT.")
 	case target.Ended && target.Status == 0 && !s.Await(s.Scale.Of(timing.LeakGrace), target.Gone):
@@ -69,6 +71,9 @@ func (s *surveyor) run() error {
 			"A signal can only be tested on a program that keeps running; give it the arguments for that.")
 		halt.Code = result.AlreadyEnded
 		return halt
+	case s.blind != nil && (s.check.As == "" || s.check.wantsPort()):
+		s.check.stopProgram(s.Trial)
+		return trial.NoVerdict(0, "it cannot be seen whether it listens: "+s.blind.Error(), "Name its role with --as, or have it listen on $PORT.")
 	case !ready:
 		why, hint := s.awaited()
 		s.check.stopProgram(s.Trial)
@@ -160,7 +165,7 @@ func (s *surveyor) watch(limit time.Duration, test func() bool) bool {
 	}) && !s.over()
 }
 
-func (s *surveyor) over() bool { return s.Target.Ended || s.Err() != nil || s.wrongURL != nil }
+func (s *surveyor) over() bool { return s.Target.Ended || s.Err() != nil || s.hopeless != nil }
 
 // awaited says which sign of readiness is missing, and what the user can do about it.
 func (s *surveyor) awaited() (why, hint string) {

@@ -32,8 +32,11 @@ type surveyor struct {
 	rest    procfs.Rest
 	printed func() bool // reports whether the text of --ready has come
 	prober  *traffic.Prober
-	// wrongURL is set once --http has had an answer that no waiting will change.
-	wrongURL error
+	// hopeless is set once something has been seen that no waiting will change.
+	hopeless error
+	// earlier are the listeners from before the start, and blind says why one of the program's may have been missed.
+	earlier []procfs.Socket
+	blind   error
 	// shapes are the programs seen so far, each with its handlers.
 	shapes     map[string]bool
 	portOpened time.Duration
@@ -94,13 +97,12 @@ func (s *surveyor) floods() bool {
 // findPort picks the port that the cases will wait for: the URL's, else $PORT,
 // else the lowest that is the same at every start.
 func (s *surveyor) findPort(tree []procfs.Process) {
-	all, _ := procfs.Listeners()
-	own := procfs.Held(all, tree...)
-	s.seen.listens = s.seen.listens || len(own) > 0
 	wanted, only := s.Runtime.Port, false
 	if given := cmp.Or(s.check.HTTP, s.check.Slow); given != "" && !strings.HasPrefix(given, "/") {
 		wanted, only = s.check.url(given).Port.Number(s.Runtime), true
 	}
+	own := s.listeners(tree, wanted)
+	s.seen.listens = s.seen.listens || len(own) > 0
 	own = slices.DeleteFunc(own, func(l procfs.Socket) bool {
 		port := int(l.Local.Port())
 		return port != wanted && (only || s.isRandom(port))
@@ -116,6 +118,33 @@ func (s *surveyor) findPort(tree []procfs.Process) {
 	}
 	best := slices.MinFunc(own, func(a, b procfs.Socket) int { return cmp.Compare(rank(a), rank(b)) })
 	s.seen.address, s.seen.ownPort = best.Local, int(best.Local.Port()) == s.Runtime.Port
+}
+
+// listeners lists the program's. Where its descriptors are hidden, one on the
+// wanted port is its own all the same, since that port was free at the start.
+func (s *surveyor) listeners(tree []procfs.Process, wanted int) []procfs.Socket {
+	all, err := procfs.Listeners()
+	own, opaque := procfs.Held(all, tree...), procfs.Inspectable(tree)
+	s.blind = nil
+	switch {
+	case err != nil && (opaque != nil || procfs.HasSocket(tree)):
+		s.blind = err
+	case len(own) == 0 && opaque != nil:
+		fresh := slices.DeleteFunc(all, func(l procfs.Socket) bool { return slices.Contains(s.earlier, l) })
+		if len(fresh) > 0 {
+			s.blind = opaque
+		}
+		own = slices.DeleteFunc(fresh, func(l procfs.Socket) bool { return int(l.Local.Port()) != wanted })
+	}
+	if len(own) > 0 {
+		s.blind = nil
+	}
+	if hidden := procfs.Visible(tree); hidden != nil {
+		s.hopeless = trial.NoVerdict(0, hidden.Error(), "")
+	} else if err != nil && s.check.wantsPort() {
+		s.hopeless = trial.NoVerdict(0, err.Error(), "")
+	}
+	return own
 }
 
 // isRandom reports whether the kernel seems to have chosen the port.
@@ -136,7 +165,7 @@ func (s *surveyor) answers() bool {
 	}
 	good := s.prober.Good()
 	if status := s.prober.Status; status >= 300 && status < 500 {
-		s.wrongURL = trial.NoVerdict(0, fmt.Sprintf("%s answers %d", s.check.HTTP, status), "Give --http a URL that answers with 2xx.")
+		s.hopeless = trial.NoVerdict(0, fmt.Sprintf("%s answers %d", s.check.HTTP, status), "Give --http a URL that answers with 2xx.")
 	}
 	return good
 }

@@ -60,10 +60,6 @@ func (e *evidence) ignoredThen(s *subject) bool {
 	return before.Ignored.Has(sig) && (!before.Blocked.Has(sig) || s.ignored.Has(sig) && !s.pending.Has(sig))
 }
 
-func (e *evidence) ignoredFix() string {
-	return fmt.Sprintf("Install a handler for %s or leave it at its default; an ignored signal is also inherited across exec.", e.signal())
-}
-
 func (e *evidence) ignored(s *subject) *record.Diagnosis {
 	if !e.wasSent(s) || !e.ignoredThen(s) || !e.holdsUp(s) {
 		return nil
@@ -72,8 +68,7 @@ func (e *evidence) ignored(s *subject) *record.Diagnosis {
 	if e.waitsForChild(s) && slices.ContainsFunc(e.childrenOf(s), func(c *subject) bool { return e.wasSent(c) && !e.ignoredThen(c) }) {
 		return nil
 	}
-	return &record.Diagnosis{Cause: result.SignalIgnored, Fix: e.ignoredFix(),
-		Why: fmt.Sprintf("%s had %s set to be ignored, so the kernel discarded it.", s, e.signal())}
+	return ignoredBy(s.Process, e.Delivery.Signal)
 }
 
 // childIgnores is for a child whose parent may or may not have passed the signal on.
@@ -84,7 +79,7 @@ func (e *evidence) childIgnores(s *subject) *record.Diagnosis {
 		slices.ContainsFunc(e.subjects, func(other *subject) bool { return other.Parent == s.Parent && !ignores(other) }) {
 		return nil
 	}
-	return &record.Diagnosis{Cause: result.SignalIgnored, Fix: e.ignoredFix(),
+	return &record.Diagnosis{Cause: result.SignalIgnored, Fix: ignoredFix(e.Delivery.Signal),
 		Why: fmt.Sprintf("%s has %s set to be ignored, so passing it on cannot end it.", s, e.signal())}
 }
 
@@ -103,16 +98,24 @@ func (e *evidence) blocked(s *subject) *record.Diagnosis {
 
 func (e *evidence) pid1(s *subject) *record.Diagnosis {
 	d := &e.Delivery
-	if !e.PID1 || s.PID != e.Target || d.Signal == 0 || !signals.Fatal(d.Signal) || (s.caught | s.blocked).Has(d.Signal) || s.inSigwait() {
+	if !e.PID1 || s.PID != e.Target || d.Signal == 0 || !signals.Fatal(d.Signal) || (s.caught | s.blocked).Has(d.Signal) || s.inSigwait() || s.opaque {
 		return nil
 	}
 	// Node's own handler resets itself and raises the signal again.
 	if !d.Target.Default(d.Signal) && !e.ranNoListener(s, d.io) {
 		return nil
 	}
-	return &record.Diagnosis{Cause: result.PID1NoHandler,
-		Why: fmt.Sprintf("%s is PID 1 and leaves %s to its default action, which the kernel does not apply to PID 1.", s, e.signal()),
-		Fix: fmt.Sprintf("Handle %s and exit, or run it under an init such as tini (docker run --init).", e.signal())}
+	// Under an init, a wrapper would die of the signal and still not pass it on.
+	if e.waitsForChild(s) && slices.ContainsFunc(e.subjects, e.wantsSignal) {
+		return nil
+	}
+	return noHandlerIn(s.Process, d.Signal)
+}
+
+// wantsSignal reports whether a process under the target listens or has a handler, and is known not to have been told.
+func (e *evidence) wantsSignal(s *subject) bool {
+	handles := s.caught.Has(e.Delivery.Signal) && !s.stacks.noHandlers
+	return s.PID != e.Target && (handles || procfs.Listens(s.Process)) && e.notForwarded(s) != nil
 }
 
 func (e *evidence) deadlock(s *subject) *record.Diagnosis {

@@ -61,6 +61,12 @@ func (e *evidence) notForwarded(s *subject) *record.Diagnosis {
 	if waiting != nil && slices.ContainsFunc(e.childrenOf(waiting), func(c *subject) bool { return !e.neverGot(c) }) {
 		return nil
 	}
+	return e.forwardingFault(s)
+}
+
+// forwardingFault says who should have passed the signal on to a process, and how.
+func (e *evidence) forwardingFault(s *subject) *record.Diagnosis {
+	d, waiting := &e.Delivery, e.find(s.Parent)
 	before, _ := d.descendant(s.PID)
 	parent, between := d.descendant(before.Parent)
 	if !between {
@@ -94,7 +100,7 @@ func (e *evidence) neverGot(s *subject) bool {
 	switch {
 	case !known || before.Started != s.Started || e.wasSent(s) || s.pending.Has(sig) || s.stacks.shuttingDown:
 		return false
-	case before.diesOf(sig) && s.Default(sig) && !s.inSigwait():
+	case before.diesOf(sig) && s.Default(sig) && !s.inSigwait() && !s.opaque:
 		// Its parent may have told it with another signal, which it then answered.
 		if e.Silent || before.slept(s.threads) || !s.caught.Has(syscall.SIGINT) && !s.caught.Has(syscall.SIGQUIT) {
 			return true
@@ -114,6 +120,9 @@ func (e *evidence) neverGot(s *subject) bool {
 func (e *evidence) parentDidNothing(s *subject, before descendant) bool {
 	d := &e.Delivery
 	if shell := e.find(before.Parent); shell != nil {
+		if e.PID1 && shell.PID == e.Target && d.Target.Default(d.Signal) && !shell.opaque && !shell.inSigwait() {
+			return true // The kernel has discarded the signal.
+		}
 		// A shell runs no trap while a foreground job runs, and gives only such a job its stdin.
 		return e.Silent && shell.shell && shell.mainCall().Kind == "child" && s.fds[0] == shell.fds[0] && s.fds[0] != os.DevNull
 	}

@@ -23,6 +23,7 @@ type Delivery struct {
 	shell       bool
 	io          procfs.IO
 	descendants []descendant
+	runtimes    map[int]string // by pid; set by Identify
 }
 
 // descendant is a process under the target, as it was before the signal.
@@ -82,7 +83,9 @@ func (w descendant) diesOf(sig syscall.Signal) bool { return w.Default(sig) && !
 func (w descendant) slept(now []procfs.Thread) bool {
 	cpu := map[int]time.Duration{}
 	for _, t := range now {
-		cpu[t.PID] = t.CPU
+		if !t.Awake() { // The time of a thread that runs is not up to date.
+			cpu[t.PID] = t.CPU
+		}
 	}
 	// A kernel without schedstat gives no times at all.
 	return len(w.wakeable) > 0 && !slices.ContainsFunc(w.wakeable, func(t procfs.Thread) bool { return t.CPU == 0 || cpu[t.PID] != t.CPU })

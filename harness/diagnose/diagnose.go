@@ -4,6 +4,7 @@ package diagnose
 
 import (
 	"slices"
+	"syscall"
 	"time"
 
 	"sigtest/harness/procfs"
@@ -24,6 +25,9 @@ type Scene struct {
 	// Wait lets time pass, and Dump gets a runtime's stacks, which may end it.
 	Wait func(time.Duration)
 	Dump func(pid int, ends bool) string
+	// Signal signals one process, and AwaitRest lets the tree deal with that, unless done comes first.
+	Signal    func(pid int, sig syscall.Signal) error
+	AwaitRest func(done func() bool)
 }
 
 // subject is one process at the deadline.
@@ -40,6 +44,8 @@ type subject struct {
 	io      procfs.IO
 	runtime string
 	shell   bool
+	// opaque says that its calls cannot be read, so it may be in any.
+	opaque bool
 	// timed says that a thread polls with a timeout, as Go does while it has a timer.
 	timed bool
 	// spinning is a thread that works without waiting.
@@ -69,11 +75,11 @@ const (
 // Diagnose records the tree's state, and then asks its runtimes for their stacks.
 func Diagnose(scene Scene) record.Diagnosis {
 	tree := slices.DeleteFunc(procfs.Tree(scene.Root), procfs.Process.Dead)
-	all, _ := procfs.Sockets()
-	e := evidence{Scene: scene, unlisted: max(len(tree)-maxSubjects, 0)}
-	for _, p := range tree[:len(tree)-e.unlisted] {
-		e.subjects = append(e.subjects, examine(p, all))
+	if err := procfs.Visible(tree); err != nil {
+		return record.Diagnosis{Detail: err.Error()}
 	}
+	sockets, _ := procfs.Sockets() // Without them, the rules about connections give no cause.
+	e := gather(scene, tree, sockets)
 	e.findSpinning()
 	dumps := 0
 	for _, s := range e.subjects {
@@ -85,6 +91,14 @@ func Diagnose(scene Scene) record.Diagnosis {
 	d := e.cause()
 	d.Detail = e.describe()
 	return d
+}
+
+func gather(scene Scene, tree []procfs.Process, all []procfs.Socket) *evidence {
+	e := &evidence{Scene: scene, unlisted: max(len(tree)-maxSubjects, 0)}
+	for _, p := range tree[:len(tree)-e.unlisted] {
+		e.subjects = append(e.subjects, e.examine(p, all))
+	}
+	return e
 }
 
 type evidence struct {

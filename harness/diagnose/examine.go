@@ -11,11 +11,12 @@ import (
 )
 
 // examine reads all that the rules and the description need, since a dump may end the process.
-func examine(p procfs.Process, all []procfs.Socket) *subject {
+func (e *evidence) examine(p procfs.Process, all []procfs.Socket) *subject {
 	masks := procfs.MasksOf(p.PID)
-	s := &subject{Process: p, fds: procfs.Descriptors(p.PID), sockets: procfs.Held(all, p), io: procfs.IOOf(p.PID), runtime: runtimeOf(p.PID),
+	s := &subject{Process: p, fds: procfs.Descriptors(p.PID), sockets: procfs.Held(all, p), io: procfs.IOOf(p.PID), runtime: e.Delivery.runtimeOf(p.PID),
 		pending: masks.Pending, ignored: masks.Ignored, caught: masks.Caught, blocked: ^signals.Set(0)}
 	s.threads, s.shell = p.Threads(), isShell(p)
+	s.opaque = procfs.CallsReadable([]procfs.Process{p}) != nil
 	for _, t := range s.threads {
 		call := t.Call()
 		s.calls = append(s.calls, call)

@@ -33,9 +33,8 @@ type Expect struct {
 	never, once []Hits
 	extra       Hits
 
-	// An item may fit several lines, so the current group is a bipartite
-	// matching: holder[i] lists the items that fit the line that holds item i.
-	holder [][]int
+	// current is the unfinished group, once a line has been offered to it.
+	current *assignment
 }
 
 // NewExpect starts checking an output.
@@ -58,13 +57,17 @@ type Tally struct {
 func (e *Expect) Tally() Tally { return Tally{e.done, e.missing(), e.never, e.once, e.extra} }
 
 func (e *Expect) missing() []int {
-	var missing []int
-	for i := range e.group() {
-		if len(e.holder) == 0 || e.holder[i] == nil {
-			missing = append(missing, i)
-		}
+	if e.group() == nil {
+		return nil
 	}
-	return missing
+	return e.assignment().missing()
+}
+
+func (e *Expect) assignment() *assignment {
+	if e.current == nil {
+		e.current = newAssignment(e.group())
+	}
+	return e.current
 }
 
 func (e *Expect) group() []*Pattern {
@@ -84,7 +87,7 @@ func (e *Expect) block(block []byte) {
 			var found bool
 			_, block, found = group[0].find(block)
 			if found {
-				e.done++
+				e.done, e.current = e.done+1, nil
 			}
 			continue
 		}
@@ -130,36 +133,12 @@ func (e *Expect) place(line []byte, matches func(*Pattern) bool) {
 	if e.rules.Exact && len(line) == 0 {
 		return
 	}
-	group := e.group()
-	var fits []int
-	for i, p := range group {
-		if matches(p) {
-			fits = append(fits, i)
-		}
-	}
-	if len(fits) > 0 && e.holder == nil {
-		e.holder = make([][]int, len(group))
-	}
 	switch {
-	case len(fits) > 0 && e.seat(fits, make([]bool, len(group))):
-		if len(e.missing()) == 0 {
-			e.done, e.holder = e.done+1, nil
+	case e.group() != nil && e.assignment().offer(matches):
+		if e.current.open == 0 {
+			e.done, e.current = e.done+1, nil
 		}
 	case e.rules.Exact:
 		e.extra.add(line)
 	}
-}
-
-// seat gives a line one of the items it fits, moving earlier lines if it must.
-func (e *Expect) seat(fits []int, tried []bool) bool {
-	for _, item := range fits {
-		if !tried[item] {
-			tried[item] = true
-			if e.holder[item] == nil || e.seat(e.holder[item], tried) {
-				e.holder[item] = fits
-				return true
-			}
-		}
-	}
-	return false
 }

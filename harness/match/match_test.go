@@ -114,12 +114,15 @@ func (q question) streamed(pieces []string) answer {
 	var cleaner Cleaner
 	var waits Waits
 	expect := NewExpect(rules)
-	source := NewSource(expect, &waits)
+	source, cursor := NewSource(expect), waits.NewCursor()
 	waits.Arm(compileAll(q.waits))
 	for _, piece := range pieces {
-		source.Write(cleaner.Clean([]byte(piece)))
+		text := cleaner.Clean([]byte(piece))
+		source.Write(text)
+		cursor.Write(text)
 	}
 	source.Close()
+	cursor.Close()
 	seen := expect.Tally()
 	a := answer{Ordered: seen.Missing == nil && seen.Extra.Count == 0, Waited: waits.Matched()}
 	for _, hits := range seen.Once {
@@ -188,13 +191,15 @@ func TestLongLinesAgreeWithTheReference(t *testing.T) {
 
 func TestAnEndlessLineTakesBoundedMemory(t *testing.T) {
 	var waits Waits
-	source := NewSource(NewExpect(Rules{Never: compileAll([]item{{Text, "y"}, {Regex, "y.*z"}})}), &waits)
+	source := NewSource(NewExpect(Rules{Never: compileAll([]item{{Text, "y"}, {Regex, "y.*z"}})}))
+	cursor := waits.NewCursor()
 	waits.Arm(compileAll([]item{{Regex, `y\d+`}}))
 	piece := []byte(strings.Repeat("x", 64<<10))
 	for range 1000 {
 		source.Write(piece)
+		cursor.Write(piece)
 	}
-	held := cap(source.partial) + cap(source.cursor.line) + cap(source.cursor.long.tail)
+	held := cap(source.partial) + cap(cursor.line) + cap(cursor.long.tail)
 	for _, s := range source.long {
 		held += cap(s.tail)
 	}
@@ -202,10 +207,12 @@ func TestAnEndlessLineTakesBoundedMemory(t *testing.T) {
 		t.Errorf("it holds %d bytes", held)
 	}
 	source.Write([]byte("y1"))
+	cursor.Write([]byte("y1"))
 	if waits.Peek(); waits.Matched() != 1 {
 		t.Error("the end of the unfinished line did not match")
 	}
 	source.Close()
+	cursor.Close()
 }
 
 func TestCleaner(t *testing.T) {

@@ -49,6 +49,19 @@ func Compile(kind Kind, text string) (*Pattern, error) {
 		})}, nil
 }
 
+// patternKey is equal for patterns that are written alike.
+type patternKey struct {
+	kind Kind
+	text string
+}
+
+func (p *Pattern) key() patternKey {
+	if p.kind == Regex {
+		return patternKey{p.kind, p.re.String()}
+	}
+	return patternKey{p.kind, string(p.literal)}
+}
+
 // end returns where the first match in the line ends, or -1.
 func (p *Pattern) end(line []byte) int {
 	switch p.kind {

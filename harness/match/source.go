@@ -3,24 +3,18 @@ package match
 import "bytes"
 
 // Source cuts one stream of clean text into lines. Several sources may feed
-// the same checks without mixing their unfinished lines.
+// the same Expect without mixing their unfinished lines.
 type Source struct {
 	expect  *Expect
-	cursor  cursor
 	partial []byte             // the unfinished line; only its start, if long
 	long    map[*Pattern]*scan // set while the unfinished line is long
 }
 
-// NewSource makes a source that feeds both checks.
-func NewSource(expect *Expect, waits *Waits) *Source {
-	s := &Source{expect: expect, cursor: cursor{waits: waits}}
-	waits.cursors = append(waits.cursors, &s.cursor)
-	return s
-}
+// NewSource makes one.
+func NewSource(expect *Expect) *Source { return &Source{expect: expect} }
 
 // Write takes text that a Cleaner has cleaned.
 func (s *Source) Write(text []byte) {
-	s.cursor.write(text)
 	if len(s.partial) > 0 {
 		piece, rest, whole := bytes.Cut(text, []byte{'\n'})
 		s.add(piece)
@@ -37,9 +31,6 @@ func (s *Source) Write(text []byte) {
 
 // Close ends the stream, and with it a last line that has no newline.
 func (s *Source) Close() {
-	if len(s.cursor.line) > 0 {
-		s.cursor.endLine()
-	}
 	if len(s.partial) > 0 {
 		s.endLine()
 	}

@@ -11,7 +11,7 @@ const eagerPeek = 1 << 10
 type Waits struct {
 	chain   []*Pattern
 	matched int
-	cursors []*cursor
+	cursors []*Cursor
 }
 
 // Arm starts a new chain, which sees only what comes from now on.
@@ -45,8 +45,8 @@ func (w *Waits) Peek() {
 
 func (w *Waits) waiting() bool { return w.matched < len(w.chain) }
 
-// cursor is one source's place in its current line.
-type cursor struct {
+// Cursor is one stream's place in its current line.
+type Cursor struct {
 	waits    *Waits
 	line     []byte // since the last match; its end only, if long
 	searched int    // how much of line the current pattern has failed on
@@ -55,14 +55,29 @@ type cursor struct {
 	midLine  bool // a match has used up the start of the line
 }
 
-func (c *cursor) reset() {
+// NewCursor makes one for a stream that feeds the waits.
+func (w *Waits) NewCursor() *Cursor {
+	c := &Cursor{waits: w}
+	w.cursors = append(w.cursors, c)
+	return c
+}
+
+// Close ends the stream, and with it a last line that has no newline.
+func (c *Cursor) Close() {
+	if len(c.line) > 0 {
+		c.endLine()
+	}
+}
+
+func (c *Cursor) reset() {
 	if c.long != nil {
 		c.long.finish()
 	}
-	*c = cursor{waits: c.waits, line: c.line[:0]}
+	*c = Cursor{waits: c.waits, line: c.line[:0]}
 }
 
-func (c *cursor) write(text []byte) {
+// Write takes text that a Cleaner has cleaned.
+func (c *Cursor) Write(text []byte) {
 	for w := c.waits; len(text) > 0 && w.waiting(); {
 		if len(c.line) == 0 && !c.midLine {
 			text = skipToCandidate(w.chain[w.matched], text)
@@ -93,7 +108,7 @@ func skipToCandidate(p *Pattern, text []byte) []byte {
 	return text[len(block):]
 }
 
-func (c *cursor) add(piece []byte) {
+func (c *Cursor) add(piece []byte) {
 	if len(c.line) > longLine {
 		if c.long == nil {
 			c.long = newScan(c.waits.chain[c.waits.matched])
@@ -107,14 +122,14 @@ func (c *cursor) add(piece []byte) {
 	}
 }
 
-func (c *cursor) endLine() {
+func (c *Cursor) endLine() {
 	for c.waits.waiting() && c.try(true) && len(c.line) > 0 {
 	}
 	c.reset()
 }
 
 // try runs the current pattern on the line so far and moves past a match.
-func (c *cursor) try(whole bool) bool {
+func (c *Cursor) try(whole bool) bool {
 	p, end := c.waits.chain[c.waits.matched], -1
 	switch {
 	case c.long != nil && c.long.pattern == p:

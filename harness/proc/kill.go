@@ -49,7 +49,8 @@ func signalAll(list []procfs.Process, sig syscall.Signal) (refused error) {
 		if err != nil {
 			continue
 		}
-		if now, ok := procfs.Stat(listed.PID); ok && now.Started == listed.Started {
+		// A hidden process is signalled only as our own child, whose pid cannot be recycled.
+		if now, ok := procfs.Stat(listed.PID); ok && now.Started == listed.Started || listed.Hidden && listed.Parent == os.Getpid() {
 			if err := handle.Signal(sig); errors.Is(err, unix.EPERM) {
 				refused = unix.EPERM
 			}
@@ -73,6 +74,7 @@ func (s *server) hangup(pid int) error {
 
 // clear kills and reaps everything under the supervisor.
 func (s *server) clear() error {
+	s.release()
 	return killAll(func() ([]procfs.Process, bool) {
 		for pid := range s.jobs {
 			_ = s.signal(pid, unix.SIGKILL, ToGroup)

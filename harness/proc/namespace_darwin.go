@@ -19,3 +19,15 @@ func forkShim(_ *Launch, attr *syscall.ProcAttr) (int, error) {
 func inPIDNamespaceOf(int, func() (int, error)) (int, error) { return 0, errNoNamespaces }
 
 func mountOwnProc(int) error { return errNoNamespaces }
+
+// Only a PID 1 is ever held at its exit.
+type (
+	tracer struct{}
+	hold   struct{}
+)
+
+func (*server) holdAtExit(int) error { return errNoNamespaces }
+
+func (*server) traced(int, unix.WaitStatus) bool { return false }
+
+func (*server) release() {}

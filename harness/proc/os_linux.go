@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"syscall"
 	"time"
@@ -103,8 +104,10 @@ func ignore(sig syscall.Signal) { sigaction(sig, &action{handler: sigIgnore}) }
 
 // DieBy ends this process by a signal, so that its caller sees the cause.
 func DieBy(sig syscall.Signal) {
+	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) // A core file after QUIT would hold the environment.
 	sigaction(sig, &action{handler: sigDefault})
-	_ = unix.Kill(os.Getpid(), sig)
+	runtime.LockOSThread() // Another thread might take the signal only after the exit below.
+	_ = unix.Tgkill(os.Getpid(), unix.Gettid(), sig)
 	os.Exit(128 + int(sig)) // PID 1 survives its own signal.
 }
 

@@ -165,7 +165,7 @@ func (p *Pool) killStrays() {
 	_ = killAll(func() (list []procfs.Process, left bool) {
 		for _, child := range procfs.Children(me.PID) {
 			// A shell may have left us children of its own before it ran exec.
-			if _, live := p.live.Load(child.PID); live || child.Session == me.Session || child.Started < me.Started {
+			if _, live := p.live.Load(child.PID); live || child.Hidden || child.Session == me.Session || child.Started < me.Started {
 				continue
 			}
 			if pid, err := unix.Wait4(child.PID, nil, unix.WNOHANG, nil); pid == 0 || errors.Is(err, unix.EINTR) {

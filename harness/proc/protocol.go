@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // The names that this binary is started under, as its argument zero.
@@ -44,7 +46,9 @@ const (
 	opSync            // report every change of state so far
 	opSignal
 	opHangup
-	opClear // kill everything
+	opHold    // stop the job as it exits
+	opRelease // let it go on from there
+	opClear   // kill everything
 )
 
 // Receiver says who gets a signal.
@@ -74,6 +78,7 @@ const (
 	evDone    eventKind = iota // answers a request; Value is an errno
 	evRefused                  // answers a start whose namespace was refused
 	evStatus                   // Value is a job's wait status
+	evHeld                     // a job is stopped at its exit
 	evEmpty                    // no child is left
 )
 
@@ -82,9 +87,20 @@ const (
 type event struct {
 	Kind       eventKind
 	PID, Value int32
+	// At is when it happened, which a harness that was suspended could not tell otherwise.
+	At time.Duration
 }
 
 var eventSize = binary.Size(event{})
+
+// uptime reads the monotonic clock, which all processes share.
+func uptime() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // It cannot fail for this clock.
+	return time.Duration(now.Nano())
+}
+
+func (e event) time() time.Time { return time.Now().Add(e.At - uptime()) }
 
 // retry repeats a system call that a signal interrupted.
 func retry(call func() (int, error)) (int, error) {

@@ -21,6 +21,8 @@ type server struct {
 	terminal int          // the controlling terminal, or -1
 	jobSlack time.Duration
 	outbox   []byte
+	tracer   tracer
+	hold     hold
 	// The main loop watches a new job's pidfd until handOver. If a child is
 	// left then, it wakes the watch goroutine through started.
 	pidfd    FD
@@ -65,6 +67,10 @@ func (s *server) handle(req request, fds []int) event {
 		err = s.signal(pid, req.Signal, req.To)
 	case opHangup:
 		err = s.hangup(pid)
+	case opHold:
+		err = s.holdAtExit(pid)
+	case opRelease:
+		s.release()
 	case opClear:
 		err = s.clear()
 	}
@@ -139,14 +145,15 @@ func (s *server) reap() {
 		case err != nil:
 			s.busy = false
 			s.releaseTerminal()
-			s.post(event{Kind: evEmpty})
+			s.post(event{Kind: evEmpty, At: uptime()})
 		case pid == 0:
 			return
+		case s.traced(pid, status):
 		case s.jobs[pid]:
 			if status.Exited() || status.Signaled() {
 				delete(s.jobs, pid)
 			}
-			s.post(event{Kind: evStatus, PID: int32(pid), Value: int32(status)})
+			s.post(event{Kind: evStatus, PID: int32(pid), Value: int32(status), At: uptime()})
 		}
 	}
 }

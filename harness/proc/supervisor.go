@@ -19,7 +19,9 @@ type Job struct {
 	Stopped bool
 	Ended   bool
 	EndedAt time.Time
-	Status  syscall.WaitStatus
+	// HeldAt is when it got to its exit, if HoldAtExit has stopped it there.
+	HeldAt time.Time
+	Status syscall.WaitStatus
 }
 
 // Supervisor is the harness's handle on a supervisor process. It is for one
@@ -29,6 +31,8 @@ type Supervisor struct {
 	Socket FD
 	// Busy says that a process lives under it.
 	Busy bool
+	// EmptiedAt is when the last of them ended.
+	EmptiedAt time.Time
 	// Err is set once it can no longer be trusted.
 	Err error
 
@@ -78,6 +82,12 @@ func (s *Supervisor) SignalDescendant(pid int, sig syscall.Signal) error {
 func (s *Supervisor) Hangup(job *Job) error {
 	return s.ask(request{Op: opHangup, PID: job.PID})
 }
+
+// HoldAtExit has the job stopped when its main thread exits, until Release. It needs ptrace.
+func (s *Supervisor) HoldAtExit(job *Job) error { return s.ask(request{Op: opHold, PID: job.PID}) }
+
+// Release undoes HoldAtExit.
+func (s *Supervisor) Release(job *Job) error { return s.ask(request{Op: opRelease, PID: job.PID}) }
 
 // Clear kills everything under the supervisor.
 func (s *Supervisor) Clear() error {
@@ -139,12 +149,14 @@ func (s *Supervisor) apply() {
 		s.inbox = s.inbox[:copy(s.inbox, s.inbox[eventSize:])]
 		switch e.Kind {
 		case evEmpty:
-			s.Busy = false
+			s.Busy, s.EmptiedAt = false, e.time()
+		case evHeld:
+			s.jobs[int(e.PID)].HeldAt = e.time()
 		case evStatus:
 			job, status := s.jobs[int(e.PID)], unix.WaitStatus(e.Value)
 			job.Stopped = status.Stopped()
 			if status.Exited() || status.Signaled() {
-				job.Ended, job.EndedAt, job.Status = true, time.Now(), syscall.WaitStatus(status)
+				job.Ended, job.EndedAt, job.Status = true, e.time(), syscall.WaitStatus(status)
 				delete(s.jobs, int(e.PID))
 			}
 		default:

@@ -50,6 +50,12 @@ func (t *Terminal) Modes() Modes {
 	return t.start
 }
 
+// Foreground gives the process group that a key's signal goes to.
+func (t *Terminal) Foreground() int {
+	group, _ := unix.IoctlGetInt(int(t.Master), unix.TIOCGPGRP) // Without one, no process gets it.
+	return group
+}
+
 // Changes lists how the modes differ from those at the start.
 func (t *Terminal) Changes() []string { return t.Modes().changesFrom(t.start) }
 

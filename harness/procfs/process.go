@@ -4,7 +4,6 @@ package procfs
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"runtime"
 	"strconv"
@@ -18,14 +17,6 @@ import (
 // Supported says whether this system has the views.
 const Supported = runtime.GOOS == "linux"
 
-// Usable checks that /proc numbers processes as we do, since we kill by what it says.
-func Usable() error {
-	if me, _ := os.Readlink("/proc/self"); Supported && me != strconv.Itoa(os.Getpid()) {
-		return errors.New("/proc is missing or belongs to another PID namespace; mount one, as `unshare --mount-proc` does")
-	}
-	return nil
-}
-
 // Process is a process or thread as its stat file shows it.
 type Process struct {
 	PID, Parent, Group, Session int
@@ -35,6 +26,11 @@ type Process struct {
 	Started                     uint64 // in clock ticks since boot
 	// The masks cover the signals below 32. Blocked is the one thread's.
 	Blocked, Ignored, Caught signals.Set
+
+	// Status is how a dead process ended.
+	Status syscall.WaitStatus
+	// Hidden says that /proc shows nothing of it, so that only PID and Parent are known.
+	Hidden bool
 
 	exiting bool
 }
@@ -54,16 +50,24 @@ func (p Process) Stopped() bool { return p.State == 'T' }
 func (p Process) Dead() bool { return (p.State == 'Z' || p.State == 'X') && p.ThreadCount <= 1 }
 
 // Exiting reports whether every thread is past the point of taking a signal.
-func (p Process) Exiting() bool {
-	if !p.exiting {
-		return false
-	}
+func (p Process) Exiting() bool { return p.exiting && p.OthersExiting() }
+
+// OthersExiting is Exiting for all threads but the main one.
+func (p Process) OthersExiting() bool {
 	for _, tid := range p.threadIDs() {
-		if t, ok := parseStat(read(taskPath(p.PID, tid, "stat"))); ok && !t.exiting {
+		if t, ok := parseStat(read(taskPath(p.PID, tid, "stat"))); ok && !t.exiting && tid != p.PID {
 			return false
 		}
 	}
 	return true
+}
+
+// Masks reads no more than it must: the stat file lacks only the real-time signals.
+func (p Process) Masks(sig syscall.Signal) Masks {
+	if sig >= 32 {
+		return MasksOf(p.PID)
+	}
+	return Masks{Blocked: p.Blocked, Ignored: p.Ignored, Caught: p.Caught}
 }
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
@@ -115,6 +119,9 @@ func parseStat(text []byte) (Process, bool) {
 		return Process{}, false
 	}
 	field := func(n int) uint64 { // Fields are numbered as in proc(5).
+		if n-3 >= len(fields) {
+			return 0
+		}
 		value, _ := strconv.ParseUint(string(fields[n-3]), 10, 64)
 		return value
 	}
@@ -124,6 +131,7 @@ func parseStat(text []byte) (Process, bool) {
 		PID: pid, Name: string(text[open+1 : end]), State: fields[0][0],
 		Parent: int(field(4)), Group: int(field(5)), Session: int(field(6)), ThreadCount: int(field(20)), Started: field(22),
 		Blocked: signals.Set(field(32)), Ignored: signals.Set(field(33)), Caught: signals.Set(field(34)),
+		Status:  syscall.WaitStatus(field(52)),
 		exiting: field(9)&flagExiting != 0 || signals.Set(field(31)).Has(unix.SIGKILL),
 	}, pid > 0
 }
@@ -140,12 +148,23 @@ func (p Process) children() []Process {
 	for _, tid := range p.threadIDs() {
 		for field := range bytes.FieldsSeq(read(taskPath(p.PID, tid, "children"))) {
 			pid, _ := strconv.Atoi(string(field))
-			if child, ok := Stat(pid); ok && child.Parent == p.PID {
+			child, ok := Stat(pid)
+			if !ok && isHidden(pid) {
+				child = Process{PID: pid, Parent: p.PID, Name: "a hidden process", Hidden: true}
+			}
+			if child.Parent == p.PID {
 				list = append(list, child)
 			}
 		}
 	}
 	return list
+}
+
+// isHidden tells a process that /proc does not show from one that has just been reaped.
+func isHidden(pid int) bool {
+	unlisted := unix.Access(procPath(pid, "stat"), unix.R_OK) != nil
+	_, err := unix.Getpgid(pid)
+	return unlisted && err == nil
 }
 
 // maxTree bounds the walk of a tree that grows as it is read.

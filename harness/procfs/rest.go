@@ -52,5 +52,5 @@ func (r *Rest) Observe() (tree []Process, resting bool) {
 		r.since, r.used = now, 0
 	}
 	idle := now.Sub(r.since)
-	return tree, (idle >= timing.RestWindow && now.Sub(r.changed) >= timing.RestWindow || idle >= timing.LoopWindow) && stillAsleep(threads, r.Root)
+	return tree, Visible(tree) == nil && (idle >= timing.RestWindow && now.Sub(r.changed) >= timing.RestWindow || idle >= timing.LoopWindow) && stillAsleep(threads, r.Root)
 }

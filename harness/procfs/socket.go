@@ -1,9 +1,12 @@
 package procfs
 
 import (
+	"maps"
 	"net/netip"
+	"os"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Socket is a TCP socket of this machine.
@@ -37,6 +40,27 @@ func Held(sockets []Socket, by ...Process) []Socket {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(sockets), func(s Socket) bool { return !open[s.Descriptor()] })
+}
+
+// Listens reports whether the process has a TCP or unix socket that accepts connections.
+func Listens(p Process) bool {
+	listeners, _ := Listeners() // The unix sockets are still worth a look.
+	unixSockets, _ := os.ReadFile(procPath(p.PID, "net/unix"))
+	for line := range strings.Lines(string(unixSockets)) {
+		const flags, inode, accepting = 3, 6, "00010000"
+		if fields := strings.Fields(line); len(fields) > inode && fields[flags] == accepting {
+			number, _ := strconv.ParseUint(fields[inode], 10, 64)
+			listeners = append(listeners, Socket{Listening: true, inode: number})
+		}
+	}
+	return len(Held(listeners, p)) > 0
+}
+
+// HasSocket reports whether one of the processes has any socket open.
+func HasSocket(tree []Process) bool {
+	return slices.ContainsFunc(tree, func(p Process) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(Descriptors(p.PID))), Descriptor.IsSocket)
+	})
 }
 
 // Holder names a process that has the socket open.

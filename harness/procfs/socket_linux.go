@@ -54,7 +54,7 @@ func dump(states uint32) ([]Socket, error) {
 	v4, err := query(diagRequest{Family: unix.AF_INET, States: states}, unix.NLM_F_DUMP)
 	v6, _ := query(diagRequest{Family: unix.AF_INET6, States: states}, unix.NLM_F_DUMP) // IPv6 may be off
 	if err != nil {
-		return nil, fmt.Errorf("the kernel does not list its sockets (sock_diag): %w", err)
+		return nil, fmt.Errorf("the kernel does not list its sockets (sock_diag: %w); ports and traffic need a kernel that does", err)
 	}
 	return append(v4, v6...), nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"syscall"
 	"time"
 )
 
@@ -53,7 +54,7 @@ type Call struct {
 // Call needs no privilege, unless the process has changed its user.
 func (t Thread) Call() Call {
 	number, arg, ok := parseSyscall(t.read("syscall"))
-	if !ok {
+	if !ok || foreign(t.owner) {
 		return Call{}
 	}
 	name, kind := syscallName(number)
@@ -78,6 +79,24 @@ func parseSyscall(text []byte) (number int, arg uint64, ok bool) {
 	number, err := strconv.Atoi(string(fields[0]))
 	arg, _ = strconv.ParseUint(string(fields[1]), 0, 64)
 	return number, arg, err == nil && number >= 0
+}
+
+// MayAwait reports whether the main thread is in sigwait, or on its way out of
+// it with the signal blocked again.
+func (p Process) MayAwait(sig syscall.Signal) bool {
+	const looks = 3
+	for range looks {
+		for _, t := range p.MainThread() {
+			call := t.Call()
+			if call.Name == "sigwait" || t.Masks().Blocked.Has(sig) {
+				return true
+			}
+			if call.Name != "" {
+				return false
+			}
+		}
+	}
+	return false
 }
 
 // PollsForever reports whether the thread's epoll_wait has the timeout -1.

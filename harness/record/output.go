@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"sigtest/harness/match"
 	"sigtest/harness/result"
@@ -19,17 +20,16 @@ type Output struct {
 
 // Lines is the head and tail of an output.
 type Lines struct {
-	Kept  []result.Event
+	Kept  []Line
 	Total int
 }
 
-// Ends gives the first and last count lines, and a mark for those between.
-func (l Lines) Ends(count int) []result.Event {
-	if l.Total <= 2*count {
-		return l.Kept
-	}
-	gap := result.Event{At: l.Kept[count-1].At, Kind: result.EventOmitted, Text: fmt.Sprint(l.Total-2*count, " lines of output omitted")}
-	return slices.Concat(l.Kept[:count], []result.Event{gap}, l.Kept[len(l.Kept)-count:])
+// Line is a line that came Count times in a row.
+type Line struct {
+	At, LastAt time.Duration
+	Text       string
+	// Number is how many lines had come before it.
+	Number, Count int
 }
 
 // How many lines are kept at each end. A passing case and a helper keep fewer,
@@ -38,3 +38,27 @@ const (
 	KeptLines    = 100
 	KeptLinesFew = 20
 )
+
+// Events gives the first and last count lines, with marks for repeats and for what is left out.
+func (l Lines) Events(count int) (events []result.Event) {
+	kept := l.Kept
+	if len(kept) > 2*count {
+		kept = slices.Concat(kept[:count], kept[len(kept)-count:])
+	}
+	var previous Line
+	for _, line := range kept {
+		if gap := line.Number - previous.Number - previous.Count; gap > 0 {
+			events = append(events, result.Event{At: previous.LastAt, Kind: result.EventOmitted, Text: fmt.Sprint(gap, " lines of output omitted")})
+		}
+		events = append(events, result.Event{At: line.At, Kind: result.EventOutput, Text: line.Text})
+		switch {
+		case line.Count == 2:
+			events = append(events, result.Event{At: line.LastAt, Kind: result.EventOutput, Text: line.Text})
+		case line.Count > 2:
+			events = append(events, result.Event{At: line.At, Took: line.LastAt - line.At, Kind: result.EventOmitted,
+				Text: fmt.Sprintf("the same line %d more times", line.Count-1)})
+		}
+		previous = line
+	}
+	return events
+}

@@ -4,6 +4,7 @@
 package record
 
 import (
+	"fmt"
 	"syscall"
 	"time"
 
@@ -26,9 +27,14 @@ type Record struct {
 
 	Output *Output
 	// Files has one entry for each of the case's expect.files.
-	Files   []File
+	Files []Files
+	// Checks are the commands of expect.exec that failed.
+	Checks  []*Halt
 	Traffic []*Traffic
 	Marks   []Mark
+
+	// Suspended is the longest time for which sigtest was away while the target ran.
+	Suspended time.Duration
 
 	Notes    []string
 	Events   []result.Event // all but the output and the requests
@@ -43,8 +49,11 @@ type Run struct {
 	End *End
 	// Line is that of the last step taken when its end was due.
 	Line int
-	// Restarted says that a restart step, and not the case's end, waited for its end.
+	// Restarted says that a restart step, and not the case's end, is to wait for its end.
 	Restarted bool
+
+	// Outlasted says that it stayed alive for as long as expect.hang asks.
+	Outlasted bool
 
 	// At most one of these is set, and neither if a step halted the trial first.
 	Overrun   *Overrun
@@ -62,6 +71,7 @@ func (r *Run) Last() Stimulus {
 // Caused gives the signals that the stimuli may have raised.
 func (r *Run) Caused() (set signals.Set) {
 	for _, s := range r.Stimuli {
+		set |= s.MaySend
 		if s.Signal != 0 {
 			set = set.With(s.Signal)
 		}
@@ -69,20 +79,23 @@ func (r *Run) Caused() (set signals.Set) {
 	return set
 }
 
-// Stimulus is a signal, key, hangup or close that was sent.
+// Stimulus is a signal, key, hangup, close or stop that was sent.
 type Stimulus struct {
 	Name string // such as TERM or "key ctrl-c"
-	Step string // such as "signal TERM"
-	Line int
+	Step int    // an index into the case's steps
 	At   time.Duration
 	// Signal is the one that it stands for, or zero. In raw mode a key only
 	// gives the program a byte, for which it may raise the signal itself.
 	Signal syscall.Signal
+	// MaySend are the signals that a stop command may send.
+	MaySend signals.Set
 	// Unhandled says that the signal was sent while the target left it to its default action.
 	Unhandled bool
 	HangsUp   bool
-	// Met is the requests and holds that had met no stimulus before.
-	Met []Encounter
+	// Discarded is set if the signal ends programs by default, and the kernel dropped it for every receiver.
+	Discarded *Diagnosis
+	// Unseen says why it is not known whether that happened.
+	Unseen string
 }
 
 // End is how and when the target ended.
@@ -130,15 +143,30 @@ func (s Status) String() string { return s.Exit().String() }
 type Overrun struct {
 	Limit time.Duration
 	// Since names what the time ran from.
-	Since     string
-	Diagnosis Diagnosis
+	Since string
+	// Over is how long after the limit it is known to have been running, and
+	// Late how much of all that time sigtest was not attending to it.
+	Over, Late time.Duration
+	// StepsFollowed says that other steps took some of the time.
+	StepsFollowed bool
+	Diagnosis     Diagnosis
 }
+
+// Lateness says in words that sigtest was late.
+func Lateness(length time.Duration) string {
+	return fmt.Sprintf("suspended or behind for %s", length.Round(time.Millisecond))
+}
+
+// AgainstLateness is the hint for a case that has no verdict for that reason.
+const AgainstLateness = "run the case again; if sigtest was not suspended, lower --jobs, or start slow regexes with plain text"
 
 // Aftermath is what a target left behind when it had ended.
 type Aftermath struct {
 	// Leaks is set if processes were still there after the leak grace.
 	Leaks *Leaks
-	// LeaksUnseen says why none could have been seen, if that is so.
+	// Abandoned is set if the end of a PID 1 killed a process that had a use for the stop signal and never got it.
+	Abandoned *Diagnosis
+	// LeaksUnseen says why neither could have been seen, if that is so.
 	LeaksUnseen string
 	// Terminal lists how the terminal differs from its state at the start.
 	Terminal []string
@@ -171,18 +199,3 @@ type Halt struct {
 }
 
 func (h *Halt) Error() string { return h.Message }
-
-// File is a path of expect.files at the end.
-type File struct {
-	There bool
-	// Unseen says why it is not known whether it is there.
-	Unseen string
-	// AtStimulus says that it was there at the case's first stimulus.
-	AtStimulus bool
-
-	// The rest is set only for `contains`.
-	Contains bool
-	Size     int64
-	// Unread says why it could not be searched.
-	Unread string
-}

@@ -20,8 +20,19 @@ type Traffic struct {
 	Optional  bool
 	// Listening says where the target listened, if the step's requests were refused from the start.
 	Listening string
+	// Awaited says that the trial waited out the step's limit for the last answers.
+	Awaited bool
+	Counts
+}
+
+// Counts is how the requests of one step ended.
+type Counts struct {
 	// Tallies are in the order of their first ends.
 	Tallies []Tally
+	// Resent counts the requests that crossed the close of an idle connection, and were sent again.
+	Resent int
+	// LastServed is when the latest connection to its address was opened that got a good answer.
+	LastServed time.Duration
 }
 
 // RefusalHint says what to change if the step's requests were refused from the start.
@@ -32,31 +43,40 @@ func (t *Traffic) RefusalHint() string {
 	return "At that step, " + t.Listening + ". Check the address, and put `wait: {port: ...}` first."
 }
 
-// Encounter is a request or hold at the moment of a stimulus.
+// Mark is a moment by which requests are told apart: a stimulus, an exec that
+// stands in for one, or a restarted target's readiness. An epoch is the number
+// of marks before a moment.
+type Mark struct {
+	Name string // such as TERM
+	Step string // such as "signal TERM"
+	At   time.Duration
+	Run  int // an index into Record.Runs
+	// Ready says that it is no stimulus, and ends the gap of a restart.
+	Ready bool
+	// Met is the traffic that was set up for it.
+	Met []Encounter
+}
+
+// Encounter is a step's traffic at the moment of a stimulus. A load has one
+// only if its endpoint is slow enough to be caught in mid-request.
 type Encounter struct {
 	Traffic int // an index into Record.Traffic
 	// UnderWay is false if all its answers had come or its connection was closed.
 	UnderWay bool
 }
 
-// Mark is a moment by which requests are told apart: a stimulus, or an exec
-// that stands in for one. An epoch is the number of marks before a moment.
-type Mark struct {
-	Name string
-	At   time.Duration
-	Run  int // an index into Record.Runs
-}
-
 // Fate is how a request ended. Requests are counted by it, so that a load's
 // memory is bounded.
 type Fate struct {
-	Fault       Fault // empty for a good answer
-	Status      int   // zero where no answer got that far
-	Sent, Ended int   // epochs
+	Fault  Fault // empty for a good answer
+	Status int   // zero where no answer got that far
+	// These are epochs. Started is before Sent if the connection took a while.
+	Started, Sent, Ended int
+	// Begun says that the server read a request which then failed, and kept it:
+	// it rested, or worked for a while. Only a load has this set.
+	Begun bool
 	// Unframed says that nothing but the connection's end marked the answer's end.
 	Unframed bool
-	// Silent says that no part of an unframed answer came after the last mark.
-	Silent bool
 }
 
 // Tally is the requests with one fate.

@@ -12,6 +12,12 @@ const (
 	ProvedNothing Code = "proved-nothing"
 	// NoNamespace is the host's refusal of a PID namespace.
 	NoNamespace Code = "no-namespace"
+	// HelperFailed is a helper that ran and did not end as it should.
+	HelperFailed Code = "helper-failed"
+	// MissedMoment is a stimulus that came too late for the request that it was timed by. Another trial may not miss.
+	MissedMoment Code = "missed-moment"
+	// Unframed is an answer that nothing shows to be whole.
+	Unframed Code = "unframed"
 	// TerminalWait is a wait for the terminal that was not met.
 	TerminalWait Code = "terminal-wait"
 )

@@ -65,6 +65,7 @@ const (
 	File     Kind = "file"
 	Request  Kind = "request"
 	Step     Kind = "step"
+	Exec     Kind = "exec"
 	Setup    Kind = "setup"
 )
 

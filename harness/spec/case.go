@@ -23,7 +23,7 @@ type Case struct {
 	Run             Command
 	Dir             Text
 	Env             []Variable
-	Files           []Entry[Text]
+	Files           []Entry[Text, Text]
 	Setup, Teardown []Command
 	TTY, PID1       bool
 	Ignore          signals.Set
@@ -36,7 +36,7 @@ type Case struct {
 	Steps           []Step
 	Expect          Expect
 	// Secrets are the inherited values that the spec has put into the case.
-	// HelperSecrets adds those that it only names, which a helper may print.
+	// HelperSecrets adds those that it only names, which a helper may print or a file hold.
 	Secrets, HelperSecrets Secrets
 }
 
@@ -66,22 +66,25 @@ type Variable struct {
 }
 
 // Entry is one pair of a map whose keys the user chooses.
-type Entry[V any] struct {
-	Key   Text
+type Entry[K, V any] struct {
+	Key   K
 	Value V
 }
 
 // Expect is how a case must end.
 type Expect struct {
-	Exit        []Exit
-	Within      Limit
-	Hang        Duration
-	Output      Sequence
-	Exact       bool
-	ExactLine   int
-	Never, Once []Matcher
-	Files       []Entry[FileState]
-	Allow       Allowances
+	Exit   []Exit
+	Within Limit
+	// WithinWritten makes Within run from the last stimulus, and not from the last step.
+	WithinWritten bool
+	Hang          Duration
+	Output        Sequence
+	Exact         bool
+	ExactLine     int
+	Never, Once   []Matcher
+	Files         []Entry[Path, FileState]
+	Exec          []Helper
+	Allow         Allowances
 }
 
 // Allowance names a check that is on unless a case turns it off.
@@ -92,6 +95,7 @@ const (
 	AllowLeaks         Allowance = "leaks"
 	AllowDirtyTerminal Allowance = "dirty-terminal"
 	AllowBadAnswers    Allowance = "bad-answers"
+	AllowIgnoredSignal Allowance = "ignored-signal"
 )
 
 // Allowances are those of one case.
@@ -124,8 +128,13 @@ type Exit struct {
 // ExitClass is a set of ends that no list of codes would describe well.
 type ExitClass int
 
-// NoCrash is any end but a crash.
-const NoCrash ExitClass = iota + 1
+// The classes.
+const (
+	// NoCrash is any end but a crash.
+	NoCrash ExitClass = iota + 1
+	// Failure is any end but 0 or a crash.
+	Failure
+)
 
 // Status gives the end for which a shell's $? is the code.
 func Status(code int) Exit {
@@ -147,9 +156,10 @@ type Presence string
 
 // The values of Presence.
 const (
-	Exists  Presence = "exists"
-	Absent  Presence = "absent"
-	Removed Presence = "removed"
+	Exists    Presence = "exists"
+	Absent    Presence = "absent"
+	Removed   Presence = "removed"
+	Unchanged Presence = "unchanged"
 )
 
 // Rules gives the expectations on output in the terms of package match.

@@ -57,7 +57,7 @@ func caseTable(step Value[Step]) *Table[Case] {
 		Field("dir", "The working folder, relative to the spec's folder, which is the default.", PathValue, func(c *Case, v Text) { c.Dir = v }),
 		readEarlier[Case]("env", "Added to the inherited environment; null unsets.", mapOf("env", TextValue, AnyTextValue).schema),
 		Field("files", "Names and texts of files to write under $TMP before the start.",
-			mapOf("files", fileName, AnyTextValue), func(c *Case, v []Entry[Text]) { c.Files = v }),
+			mapOf("files", fileName, AnyTextValue), func(c *Case, v []Entry[Text, Text]) { c.Files = v }),
 		Field("setup", "Helper commands that run before the target and must exit 0.", ListOf(CommandValue), func(c *Case, v []Command) { c.Setup = v }),
 		Field("teardown", "Helper commands that always run after the target and must exit 0.",
 			ListOf(CommandValue), func(c *Case, v []Command) { c.Teardown = v }),

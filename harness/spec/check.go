@@ -30,7 +30,7 @@ func (d *decoder) check(c *Case, o *outline, sound bool) {
 	}
 	if sweep := lookup(o.keys, "sweep"); sweep != nil {
 		if stimuli != 1 {
-			d.fail(sweep, "keep one signal, key, hangup or close", "sweep needs exactly one stimulus, not %d", stimuli)
+			d.fail(sweep, "keep one signal, key, hangup, close or stop", "sweep needs exactly one stimulus, not %d", stimuli)
 		}
 		if c.PID1 || c.Expect.Hang.Duration > 0 {
 			d.fail(sweep, "give the sweep a case of its own", "sweep excludes pid1 and hang")
@@ -74,9 +74,10 @@ func (c *Course) admits(t Traits) error {
 	return nil
 }
 
-func (c *Case) hasHelpers() bool {
+// showsForeignText reports whether a report may show a helper's output or a file.
+func (c *Case) showsForeignText() bool {
 	runsHelper := func(s Step) bool { return s.Action != nil && s.Action.Traits().RunsHelper }
-	return c.Setup != nil || c.Teardown != nil || slices.ContainsFunc(c.Steps, runsHelper)
+	return c.Expect.Files != nil || c.Expect.Exec != nil || c.Setup != nil || c.Teardown != nil || slices.ContainsFunc(c.Steps, runsHelper)
 }
 
 // lockPorts keeps apart the cases whose steps name the same port.

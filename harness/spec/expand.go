@@ -13,6 +13,7 @@ type context int
 const (
 	inText context = iota
 	inRegex
+	inGlob
 )
 
 // partSize is what each variable of the Runtime adds to a value's size in memory.
@@ -92,8 +93,11 @@ func (d *decoder) reference(n *yaml.Node, raw string, in context, depth int, b *
 	if braced {
 		rest = rest[1:]
 	}
-	if in == inRegex {
+	switch in {
+	case inRegex:
 		t = regexLiteral(t, b.text(0).value, rest)
+	case inGlob:
+		t = t.quoted(inGlob)
 	}
 	b.add(t)
 	return len(raw) - len(rest)
@@ -105,21 +109,23 @@ func regexLiteral(t Text, before, after string) Text {
 	open := strings.LastIndexByte(before, '[')
 	inClass := open > strings.LastIndexByte(before, ']') && !strings.HasSuffix(before[:open], `\`)
 	repeated := after != "" && strings.Contains("*+?{", after[:1]) && !inClass
-	var b builder
-	if repeated {
-		b.addPart(part{value: "(?:"})
+	if !repeated {
+		return t.quoted(inRegex)
 	}
-	for _, p := range t.pieces() {
-		p.value, p.inRegex = quoteRegex(p.value), true
-		b.addPart(p)
-	}
-	if repeated {
-		b.addPart(part{value: ")"})
-	}
-	return b.text(t.Line)
+	return Join(Text{value: "(?:"}, t.quoted(inRegex), Text{value: ")"})
 }
 
-func quoteRegex(text string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), "-", `\-`) }
+// quote makes text mean itself in the context.
+func (in context) quote(text string) string {
+	switch in {
+	case inRegex:
+		text = strings.ToValidUTF8(text, "\uFFFD") // A regex takes any invalid byte for this.
+		return strings.ReplaceAll(regexp.QuoteMeta(text), "-", `\-`)
+	case inGlob:
+		return globQuoter.Replace(text)
+	}
+	return text
+}
 
 func identifier(s string) string {
 	for i := range len(s) {

@@ -16,13 +16,20 @@ var exitStatus = refine(word, func(d *decoder, n *yaml.Node, t Text) Exit {
 		return Exit{Code: 128 + int(sig), Signal: sig}
 	}
 	if _, err := strconv.Atoi(compact); err != nil {
-		d.fail(n, "write a number, 128+TERM, {code: 143} or {signal: TERM}", "%q is not an exit status", t.shown)
+		d.fail(n, "write a number, 128+TERM, {code: 143}, {signal: TERM} or failure", "%q is not an exit status", t.shown)
 		return Exit{}
 	}
 	return Status(d.integer(n, t, 0, 255))
 }).describedAs(func() *Schema { return orVariable(between(0, 255), matching(`^(\d+|128 ?\+.+)$`)) })
 
-var exit = refine(either(exitStatus, (&Table[Exit]{What: "an exit", Start: Exit{Code: -1}, OneOf: 2, Keys: []Key[Exit]{
+var exitWord = Value[Exit]{func(d *decoder, n *yaml.Node) Exit {
+	if word.read(d, n).value == "failure" {
+		return Exit{Class: Failure}
+	}
+	return exitStatus.read(d, n)
+}, func() *Schema { return &Schema{AnyOf: []*Schema{exitStatus.schema(), {Enum: []string{"failure"}}}} }}
+
+var exit = refine(either(exitWord, (&Table[Exit]{What: "an exit", Start: Exit{Code: -1}, OneOf: 2, Keys: []Key[Exit]{
 	Field("code", "Only a call of exit with this code.", exitStatus, func(e *Exit, v Exit) { e.Code = v.Code }),
 	Field("signal", "Only death by this signal.", SignalValue, func(e *Exit, v syscall.Signal) { e.Signal = v }),
 }}).value()), func(_ *decoder, n *yaml.Node, e Exit) Exit {
@@ -31,7 +38,7 @@ var exit = refine(either(exitStatus, (&Table[Exit]{What: "an exit", Start: Exit{
 })
 
 var fileState = either(
-	refine(Choice("file state", Exists, Absent, Removed), func(_ *decoder, _ *yaml.Node, s Presence) FileState {
+	refine(Choice("file state", Exists, Absent, Removed, Unchanged), func(_ *decoder, _ *yaml.Node, s Presence) FileState {
 		return FileState{State: s}
 	}),
 	(&Table[FileState]{What: "a file's state", Start: FileState{State: Exists}, OneOf: 1, Keys: []Key[FileState]{
@@ -47,20 +54,21 @@ var exactLine = refine(BoolValue, func(_ *decoder, n *yaml.Node, on bool) int {
 })
 
 var expectTable = &Table[Expect]{What: "expect", Start: DefaultCase().Expect, Keys: []Key[Expect]{
-	Field("exit", "The allowed ends: 143, 128+TERM, {code: 143} or {signal: TERM}. Default: 0, or 128 plus a signal that the case caused.",
+	Field("exit", "The allowed ends: 143, 128+TERM, {code: 143}, {signal: TERM} or failure. Default: 0, or 128 plus a signal that the case caused.",
 		ListOf(exit), func(e *Expect, v []Exit) { e.Exit = v }),
-	Field("within", "The longest time from the last step to the end. Default: 10s.",
-		limitValue, func(e *Expect, v Limit) { e.Within = v }),
+	Field("within", "The longest time from the last stimulus or type to the end. Default: 10s from the last step.",
+		limitValue, func(e *Expect, v Limit) { e.Within, e.WithinWritten = v, true }),
 	Field("hang", "The target must still be alive this long after the last step; it is then killed.",
 		DurationValue, func(e *Expect, v Duration) { e.Hang = v }),
 	Field("output", "Items that match lines of the output in this order, each a line of its own.",
 		SequenceValue, func(e *Expect, v [][]Matcher) { e.Output = v }),
 	Field("exact", "No non-empty line besides those of output.",
 		exactLine, func(e *Expect, v int) { e.Exact, e.ExactLine = v > 0, v }),
-	Field("never", "Items that match no line.", ListOf(matcherValue), func(e *Expect, v []Matcher) { e.Never = append(e.Never, v...) }),
+	Field("never", "Items that match no line.", ListOf(neverValue), func(e *Expect, v []Matcher) { e.Never = append(e.Never, v...) }),
 	Field("once", "Items that match exactly one line.", ListOf(matcherValue), func(e *Expect, v []Matcher) { e.Once = v }),
-	Field("files", "Paths, relative to dir, and their state at the end: exists, absent, removed or {contains: TEXT}.",
-		mapOf("files", PathValue, fileState), func(e *Expect, v []Entry[FileState]) { e.Files = v }),
-	Field("allow", "Checks to turn off: leaks, dirty-terminal, bad-answers (to a load).",
-		ListOf(Choice("allowance", AllowLeaks, AllowDirtyTerminal, AllowBadAnswers)), func(e *Expect, v []Allowance) { e.Allow = v }),
+	Field("files", "Paths or globs, relative to dir, and their state at the end: exists, absent, removed, unchanged or {contains: TEXT}.",
+		mapOf("files", GlobValue, fileState), func(e *Expect, v []Entry[Path, FileState]) { e.Files = v }),
+	Field("exec", "Helper commands that must exit 0 after the end and before teardown.", ListOf(HelperValue), func(e *Expect, v []Helper) { e.Exec = v }),
+	Field("allow", "Checks to turn off: leaks, dirty-terminal, bad-answers (to a load), ignored-signal.",
+		ListOf(Choice("allowance", AllowLeaks, AllowDirtyTerminal, AllowBadAnswers, AllowIgnoredSignal)), func(e *Expect, v []Allowance) { e.Allow = v }),
 }}

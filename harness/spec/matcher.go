@@ -19,18 +19,25 @@ type Matcher struct {
 	pattern *match.Pattern // with stand-ins for the Runtime's variables
 }
 
+const oneLine = "give each line an item of its own; escape sequences and carriage returns are removed before matching"
+
 // NewMatcher checks a pattern. Its error is a *Fault.
 func NewMatcher(kind match.Kind, t Text) (Matcher, error) {
 	switch {
-	case strings.ContainsAny(t.value, "\n\r\x1b"):
-		return Matcher{}, Faultf("give each line an item of its own; escape sequences and carriage returns are removed before matching",
-			"%q can never match: it holds a line break or an escape character", clip(t.shown))
+	case strings.ContainsRune(t.value, '\b'):
+		return Matcher{}, Faultf(`put it in single quotes: in double quotes, YAML reads \b as a backspace`, "%q can never match: it holds a backspace", clip(t.shown))
+	case strings.ContainsAny(t.value, match.Invisible):
+		return Matcher{}, Faultf(oneLine, "%q can never match: it holds a line break or an escape character", clip(t.shown))
 	case len(t.value) > match.MaxPattern:
 		return Matcher{}, Faultf("match a part of the line", "the matcher is longer than %d KiB", match.MaxPattern>>10)
 	}
 	pattern, err := match.Compile(kind, t.value)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		return Matcher{}, Faultf(`the syntax is Go's RE2, which has no lookaround; put \ before a literal ( [ * + or ?`, "bad regex: %s", bad.Code)
+	}
+	if err == nil && !pattern.Possible() {
+		return Matcher{}, Faultf(oneLine+`; write \$ or \^ for the sign itself`,
+			"%q can never match: it needs a line break, an escape or a backspace, or text beyond ^ or $", clip(t.shown))
 	}
 	return Matcher{kind, t, pattern}, err
 }
@@ -102,6 +109,18 @@ func matcherKeys[T any](set func(*T, Matcher)) (keys []Key[T]) {
 
 var matcherValue = (&Table[Matcher]{What: "a matcher", OneOf: 3, OrText: true,
 	Keys: matcherKeys(func(m *Matcher, v Matcher) { *m = v })}).OrShort()
+
+// neverValue refuses quotes that an editor has curled. Any other matcher would
+// fail and show them, but this one would pass whatever the target prints.
+var neverValue = refine(matcherValue, func(d *decoder, n *yaml.Node, m Matcher) Matcher {
+	for _, scalar := range append([]*yaml.Node{n}, n.Content...) {
+		scalar = resolve(scalar)
+		if scalar.Style == 0 && strings.HasPrefix(scalar.Value, "“") && strings.HasSuffix(scalar.Value, "”") {
+			d.fail(scalar, `type plain " marks; if the target prints the curly ones, put plain quotes around them`, "the text is in curly quotes, which count as a part of it")
+		}
+	}
+	return m
+})
 
 // SequenceValue reads items that match lines in order.
 var SequenceValue = ListOf((&Table[[]Matcher]{What: "an output item", OneOf: 4, OrText: true, Keys: append(

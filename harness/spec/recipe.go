@@ -157,7 +157,7 @@ func (d *decoder) build(r recipe, name string) *Case {
 	}
 	slices.SortFunc(c.Env, func(a, b Variable) int { return strings.Compare(a.Name, b.Name) })
 	c.Secrets, c.HelperSecrets = d.secrets, slices.Clip(d.secrets)
-	if c.hasHelpers() {
+	if c.showsForeignText() {
 		for _, n := range d.nodesOf(r) {
 			c.HelperSecrets = c.HelperSecrets.withNamed(n)
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigtest/harness/match"
+
 	"gopkg.in/yaml.v3"
 )
 
@@ -23,10 +25,15 @@ const (
 // processName is where the kernel cuts the name of a process.
 const processName = 15
 
-// with adds each line of a value, since output is shown line by line.
+// with adds a value in the forms in which output may show it: without its
+// escape sequences, line by line, and with its blanks joined as by `echo $NAME`.
 func (list Secrets) with(name, value string, shortest int) Secrets {
-	for line := range strings.Lines(value) {
-		secret := Secret{name, strings.TrimSpace(line)}
+	if len(value) < shortest {
+		return list
+	}
+	clean := string(new(match.Cleaner).Clean([]byte(value)))
+	for _, form := range slices.Concat([]string{value, clean, strings.Join(strings.Fields(clean), " ")}, strings.Split(clean, "\n")) {
+		secret := Secret{name, strings.TrimSpace(form)}
 		if len(secret.Value) >= shortest && !slices.Contains(list, secret) {
 			list = append(list, secret)
 		}

@@ -90,6 +90,11 @@ func TestFaultsHaveALineAndAFix(t *testing.T) {
 		{ready + "wait: b\n  to: group", 6, "goes with signal"},
 		{ready + "wait: ''", 6, "empty"},
 		{ready + `wait: "a\nb"`, 6, "can never match"},
+		{ready + `wait: {regex: "\bpanic"}`, 6, "single quotes"},
+		{ready + `wait: {regex: 'a(\n|\x1b)+'}`, 6, "can never match"},
+		{ready + `wait: {regex: 'costs $5'}`, 6, "can never match"},
+		{"run: x\nexpect: {never: “panic”}", 4, "curly quotes"},
+		{"run: x\nexpect: {never: {line: “panic”}}", 4, "curly quotes"},
 		{ready + "wait: {regex: '(?=a)'}", 6, "RE2"},
 		{ready + "wait: [INFO]", 6, "in quotes"},
 		{ready + "wait: {port: ${PORT}}", 6, `"${PORT}"`},
@@ -256,4 +261,12 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestMatchersThatCanMatchAreTaken(t *testing.T) {
+	for _, never := range []string{`regex: 'a[^\n]*b'`, `regex: 'a\n?'`, `regex: 'a\n|b'`, `regex: '^a$|^b$'`, `regex: '\s*^a$\s*'`, `text: '“a”'`, `text: a “b” c`} {
+		if got := load(t, oneCase("run: x\nexpect:\n  never:\n    "+never))[0].Expect.Never; len(got) != 1 {
+			t.Errorf("%s gave %v", never, got)
+		}
+	}
 }

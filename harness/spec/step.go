@@ -39,9 +39,11 @@ type Traits struct {
 	Timed bool
 	// Skippable says that it takes `optional`, as every stimulus does.
 	Skippable bool
+	// Input says that the target may end in answer to it, though it is no stimulus.
+	Input bool
 	// StandsIn says that it may be what stops the target, in a case with no stimulus.
-	StandsIn             bool
-	Restarts, RunsHelper bool
+	StandsIn                           bool
+	Restarts, RunsHelper, SendsTraffic bool
 
 	NeedsLinux, NeedsTerminal, NeedsInput bool
 	// OwnStdout gives the target a pipe for its stdout alone.
@@ -51,10 +53,10 @@ type Traits struct {
 	Port *Port
 	// Output and File are what it waits for.
 	Output *Matcher
-	File   *Text
+	File   *Path
 }
 
-// IsStimulus reports whether the step is a signal, key, hangup or close.
+// IsStimulus reports whether the step is a signal, key, hangup, close or stop.
 func (s *Step) IsStimulus() bool { return s.Action.Traits().Role == Stimulus }
 
 // Course is what the steps so far have done to one run of the target.

@@ -147,12 +147,12 @@ func ListOf[V any](item Value[V]) Value[[]V] {
 }
 
 // mapOf reads a map whose keys the user chooses.
-func mapOf[V any](what string, name Value[Text], item Value[V]) Value[[]Entry[V]] {
-	return Value[[]Entry[V]]{
-		func(d *decoder, n *yaml.Node) []Entry[V] {
-			var entries []Entry[V]
+func mapOf[K, V any](what string, name Value[K], item Value[V]) Value[[]Entry[K, V]] {
+	return Value[[]Entry[K, V]]{
+		func(d *decoder, n *yaml.Node) []Entry[K, V] {
+			var entries []Entry[K, V]
 			for _, p := range d.pairs(n, what, asWritten) {
-				entries = append(entries, Entry[V]{name.read(d, p.key), item.read(d, p.value)})
+				entries = append(entries, Entry[K, V]{name.read(d, p.key), item.read(d, p.value)})
 			}
 			return entries
 		},

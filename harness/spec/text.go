@@ -28,7 +28,7 @@ type Text struct {
 type part struct {
 	value, shown string
 	variable     string
-	inRegex      bool
+	in           context
 }
 
 // Literal makes a Text that means itself.
@@ -89,17 +89,25 @@ func (t Text) Shown(rt Runtime) string {
 func (t Text) Quoted(rt Runtime) string { return strconv.Quote(clip(t.Shown(rt))) }
 
 func (p part) valueIn(rt Runtime) string {
-	switch {
-	case p.variable == "PORT":
+	switch p.variable {
+	case "PORT":
 		return strconv.Itoa(rt.Port)
-	case p.variable == "PID":
+	case "PID":
 		return strconv.Itoa(rt.PID)
-	case p.variable == "TMP" && p.inRegex:
-		return quoteRegex(strings.ToValidUTF8(rt.Tmp, "\uFFFD")) // A regex takes any invalid byte for this.
-	case p.variable == "TMP":
-		return rt.Tmp
+	case "TMP":
+		return p.in.quote(rt.Tmp)
 	}
 	return p.value
+}
+
+// quoted makes the text mean itself in the context.
+func (t Text) quoted(in context) Text {
+	var b builder
+	for _, p := range t.pieces() {
+		p.value, p.in = in.quote(p.value), in
+		b.addPart(p)
+	}
+	return b.text(t.Line)
 }
 
 // pieces gives the parts, of which a fixed text has one.

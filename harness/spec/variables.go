@@ -95,7 +95,7 @@ func (d *decoder) evaluate(n *yaml.Node, def *definition) Text {
 
 func (d *decoder) unsetVariable(n *yaml.Node, name string) {
 	if name == "PID" {
-		d.fail(n, `use it in an exec step, or write \$PID for the text itself`, "$PID is set only for exec")
+		d.fail(n, `use it in an exec step, or write \$PID for the text itself`, "$PID is set only for exec and stop")
 		return
 	}
 	fix := "set it under env, give a default as ${" + name + ":-value}, or write \\$" + name + " for the text itself"

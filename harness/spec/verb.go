@@ -33,6 +33,16 @@ func BareVerb(name, doc string, action Action) Verb {
 // Alone lets the verb's name stand for an action, with no value.
 func (v Verb) Alone(action Action) Verb {
 	v.bare = action
+	read := v.key.read
+	v.key.read = func(d *decoder, n *yaml.Node, s *draft) {
+		if isNull(n) { // With a key such as timeout beside it, the name needs a colon.
+			s.Action = action
+		} else {
+			read(d, n, s)
+		}
+	}
+	schema := v.key.schema
+	v.key.schema = func() *Schema { return &Schema{AnyOf: []*Schema{schema(), {Type: "null"}}} }
 	return v
 }
 
@@ -138,8 +148,8 @@ func bareStep(verbs []Verb) Value[draft] {
 
 // nothing is the value of a step that takes none.
 var nothing = Value[bool]{func(d *decoder, n *yaml.Node) bool {
-	if truth, _ := parseBool(n.Value); !truth && !isNull(n) {
+	if truth, _ := parseBool(n.Value); !truth {
 		d.fail(n, "write the step's name alone", "this step takes no value")
 	}
 	return true
-}, func() *Schema { return &Schema{Type: []string{"null", "boolean"}} }}
+}, func() *Schema { return &Schema{Type: "boolean"} }}

@@ -24,8 +24,13 @@ func (a Alive) Describe(spec.Runtime) string { return "alive " + a.For.String() 
 func (a Alive) Form() spec.Form { return spec.Map("alive", spec.Word(a.For.String())) }
 
 func (a Alive) Run(t *trial.Trial, s *spec.Step) error {
-	if t.Await(a.For, t.Target.HasEnded) && !a.MayEnd {
+	if a.MayEnd {
+		t.Await(a.For, t.Target.HasEnded)
+		return nil
+	}
+	outlasted, err := t.Outlasts(a.For)
+	if err == nil && !outlasted {
 		return t.EndedEarly(s, "ended too early")
 	}
-	return nil
+	return err
 }

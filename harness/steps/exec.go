@@ -16,6 +16,7 @@ func (Exec) Traits() spec.Traits { return spec.Traits{RunsHelper: true, StandsIn
 func (a Exec) Describe(rt spec.Runtime) string { return "exec " + a.Command.Shown(rt) }
 
 func (a Exec) Run(t *trial.Trial, s *spec.Step) error {
-	t.Clients.StandIn("exec")
-	return t.Exec(s, "exec", spec.Helper(a))
+	t.Clients.StandIn("exec", t.Describe(s))
+	t.Act("the start of the last exec")
+	return t.Exec(spec.Helper(a), t.Limit(s))
 }

@@ -14,7 +14,7 @@ var hold = verb("hold", "Makes one request and keeps the connection open and idl
 type Hold struct{ URL spec.URL }
 
 func (a Hold) Traits() spec.Traits {
-	return spec.Traits{Role: spec.Readiness, Skippable: true, Port: localPort(a.URL)}
+	return spec.Traits{Role: spec.Readiness, SendsTraffic: true, Skippable: true, Port: localPort(a.URL)}
 }
 
 func (a Hold) Describe(rt spec.Runtime) string { return "hold " + a.URL.Text.Shown(rt) }
@@ -34,7 +34,7 @@ func (a Hold) Run(t *trial.Trial, s *spec.Step) error {
 	if err := t.Clients.Await(group, func() bool { return group.Active() == 0 }, "the answer has not come in full"); err != nil {
 		return err
 	}
-	switch fault := group.Tallies()[0].Fault; fault {
+	switch fault := group.Counts().Tallies[0].Fault; fault {
 	case "":
 		t.Clients.AwaitIdle(group)
 		return nil

@@ -28,6 +28,6 @@ func (a Key) Follow(c *spec.Course) error {
 
 func (a Key) Run(t *trial.Trial, s *spec.Step) error {
 	sig, sent := t.Target.Terminal.Modes().Signal(a.Byte)
-	return t.Stimulate(s, trial.Stimulus{Signal: sig, To: proc.ToGroup, Certain: sent,
+	return t.Stimulate(s, trial.Stimulus{Signal: sig, To: proc.ToGroup, Certain: sent, Typed: true,
 		Send: func() error { return t.Type(s, []byte{a.Byte}) }})
 }

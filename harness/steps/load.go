@@ -15,6 +15,7 @@ var load = verb("load", "Starts clients that send requests until the case ends."
 		spec.Field("url", "A URL, or a path on 127.0.0.1:$PORT.", urlValue, func(l *Load, v spec.URL) { l.URL = v }),
 		spec.Field("clients", "How many clients. Default: 4.", clientCount, func(l *Load, v int) { l.Clients = v }),
 		spec.Field("keepalive", "Whether a client reuses its connection. Default: true.", spec.BoolValue, func(l *Load, v bool) { l.KeepAlive = v }),
+		spec.Field("contains", "Text that each answer's body must hold.", spec.TextValue, func(l *Load, v spec.Text) { l.Contains = v }),
 	}}).OrShort(), itself)
 
 // Load starts clients that each send one request after another.
@@ -22,10 +23,11 @@ type Load struct {
 	URL       spec.URL
 	Clients   int
 	KeepAlive bool
+	Contains  spec.Text
 }
 
 func (a Load) Traits() spec.Traits {
-	return spec.Traits{Role: spec.Readiness, NeedsLinux: true, Port: localPort(a.URL)}
+	return spec.Traits{Role: spec.Readiness, SendsTraffic: true, NeedsLinux: true, Port: localPort(a.URL)}
 }
 
 func (a Load) Describe(rt spec.Runtime) string {
@@ -41,7 +43,8 @@ func (a Load) Run(t *trial.Trial, s *spec.Step) error {
 	if err != nil {
 		return err
 	}
-	group, err := t.Clients.Start(s, a.URL, traffic.Plan{Kind: record.Load, Call: call, Clients: a.Clients, KeepAlive: a.KeepAlive})
+	call.Close, call.Contains = !a.KeepAlive, a.Contains.Value(t.Runtime)
+	group, err := t.Clients.Start(s, a.URL, traffic.Plan{Kind: record.Load, Call: call, Clients: a.Clients})
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ var request = verb("request", "Starts an HTTP request that must be in flight at 
 	(&spec.Table[Request]{What: "request", Start: Request{Count: 1}, OneOf: 1, Keys: []spec.Key[Request]{
 		spec.Field("url", "A URL, or a path on 127.0.0.1:$PORT.", urlValue, func(r *Request, v spec.URL) { r.URL = v }),
 		spec.Field("method", "Default: GET.", spec.TokenValue, func(r *Request, v spec.Text) { r.Method = v }),
-		spec.Field("headers", "Names and values.", spec.HeadersValue, func(r *Request, v []spec.Entry[spec.Text]) { r.Headers = v }),
+		spec.Field("headers", "Names and values.", spec.HeadersValue, func(r *Request, v []spec.Entry[spec.Text, spec.Text]) { r.Headers = v }),
 		spec.Field("body", "The request's body.", spec.AnyTextValue, func(r *Request, v spec.Text) { r.Body = v }),
 		spec.Field("status", "The status that the answer must have. Default: any 2xx.", httpStatus, func(r *Request, v int) { r.Status = v }),
 		spec.Field("contains", "Text that the answer's body must hold.", spec.TextValue, func(r *Request, v spec.Text) { r.Contains = v }),
@@ -24,18 +24,23 @@ var request = verb("request", "Starts an HTTP request that must be in flight at 
 type Request struct {
 	URL                    spec.URL
 	Method, Body, Contains spec.Text
-	Headers                []spec.Entry[spec.Text]
+	Headers                []spec.Entry[spec.Text, spec.Text]
 	Status                 int // zero for any 2xx
 	Count                  int
 }
 
 func (a Request) Traits() spec.Traits {
-	return spec.Traits{Role: spec.Readiness, NeedsLinux: true, Port: localPort(a.URL)}
+	return spec.Traits{Role: spec.Readiness, SendsTraffic: true, NeedsLinux: true, Port: localPort(a.URL)}
 }
 
 func (a Request) Describe(rt spec.Runtime) string { return "request " + a.URL.Text.Shown(rt) }
 
-func (a Request) Form() spec.Form { return spec.Map("request", a.URL.Text.Form()) }
+func (a Request) Form() spec.Form {
+	if a.Contains.IsEmpty() {
+		return spec.Map("request", a.URL.Text.Form())
+	}
+	return spec.Map("request", spec.Map("url", a.URL.Text.Form()).With("contains", a.Contains.Form()).Inline())
+}
 
 func (a Request) Run(t *trial.Trial, s *spec.Step) error {
 	rt := t.Runtime

@@ -4,6 +4,7 @@ import (
 	"syscall"
 
 	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
 	"sigtest/harness/signals"
 	"sigtest/harness/spec"
 	"sigtest/harness/trial"
@@ -58,6 +59,11 @@ func (a Signal) Follow(c *spec.Course) error {
 
 func (a Signal) Run(t *trial.Trial, s *spec.Step) error {
 	to := receivers[a.To]
-	return t.Stimulate(s, trial.Stimulus{Signal: a.Signal, To: to, Certain: true, Direct: true,
+	if to == proc.ToTree {
+		if err := procfs.Visible(t.Target.Tree()); err != nil {
+			return trial.NoVerdict(s.Line, t.Describe(s)+": "+err.Error(), "`to: group` needs no view of the processes")
+		}
+	}
+	return t.Stimulate(s, trial.Stimulus{Name: signals.Name(a.Signal), Signal: a.Signal, To: to, Certain: true, Direct: true,
 		Send: func() error { return t.Target.Signal(a.Signal, to) }})
 }

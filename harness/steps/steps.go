@@ -16,7 +16,7 @@ var Grammar = sync.OnceValue(func() *spec.Grammar {
 	conditions := slices.Concat(waitOutput(), []spec.Verb{waitPort, waitHTTP, waitFile, waitBlocked, waitState, waitTerminal})
 	wait := spec.NewVerb("wait", "Waits for output, or for a port, an HTTP answer, a file or a state.",
 		spec.AnyOf("wait", conditions), func(a spec.Action) spec.Action { return a })
-	return spec.NewGrammar([]spec.Verb{wait, signal, key, typeText, hangup, closeStream, alive, request, hold, load, exec, restart})
+	return spec.NewGrammar([]spec.Verb{wait, signal, key, typeText, hangup, closeStream, stop, alive, request, hold, load, exec, restart})
 })
 
 // verb makes an entry, and has the compiler check that its action can be run.

@@ -16,7 +16,7 @@ type Type struct{ Text spec.Text }
 // maxTypedLine is where a terminal silently cuts a line of input.
 const maxTypedLine = 4095
 
-func (Type) Traits() spec.Traits { return spec.Traits{Vacuous: true, NeedsInput: true} }
+func (Type) Traits() spec.Traits { return spec.Traits{Vacuous: true, Input: true, NeedsInput: true} }
 
 func (a Type) Describe(rt spec.Runtime) string { return "type " + a.Text.Quoted(rt) }
 
@@ -42,5 +42,6 @@ func (a Type) Run(t *trial.Trial, s *spec.Step) error {
 	if t.Target.Ended {
 		return t.EndedEarly(s, "had already ended")
 	}
+	t.Act("the last typed text")
 	return t.Type(s, []byte(a.Text.Value(t.Runtime)))
 }

@@ -23,14 +23,25 @@ func (a WaitBlocked) Form() spec.Form { return waitForm("blocked", spec.Word(str
 
 func (a WaitBlocked) Run(t *trial.Trial, s *spec.Step) error {
 	rest, rested := procfs.Rest{Root: t.Target.Root()}, false
-	return t.Wait(s, trial.Condition{Look: func() bool {
+	var unseen error
+	err := t.Wait(s, trial.Condition{Look: func() bool {
 		tree, resting := rest.Observe()
-		rested = rested || resting
-		return resting && procfs.Blocked(tree, string(a))
+		rested, unseen = rested || resting, procfs.Visible(tree)
+		if resting && procfs.Blocked(tree, string(a)) {
+			return true
+		}
+		if resting && a != WaitForRest {
+			unseen = procfs.CallsReadable(tree)
+		}
+		return false
 	}, Instead: func() string {
 		if rested {
 			return "it came to rest in another kind of call (Go, Node and the JVM need `blocked: any`)"
 		}
 		return "it never came to rest"
 	}})
+	if err != nil && unseen != nil && !t.Target.Ended {
+		return trial.NoVerdict(s.Line, t.Describe(s)+": "+unseen.Error(), "wait for a line of output; `blocked: any` works too, except under hidepid")
+	}
+	return err
 }

@@ -1,22 +1,37 @@
 package steps
 
 import (
+	"cmp"
+
 	"sigtest/harness/spec"
 	"sigtest/harness/trial"
 )
 
-var waitFile = verb("file", "This path, relative to dir, exists.", spec.PathValue, func(path spec.Text) WaitFile { return WaitFile{path} })
+var waitFile = verb("file", "This path or glob, relative to dir, names a file that is new or changed since the case began.", spec.GlobValue,
+	func(path spec.Path) WaitFile { return WaitFile{path} })
 
 // WaitFile waits for a file.
-type WaitFile struct{ Path spec.Text }
+type WaitFile struct{ Path spec.Path }
 
 func (a WaitFile) Traits() spec.Traits { return spec.Traits{Role: spec.Readiness, File: &a.Path} }
 
 func (a WaitFile) Describe(rt spec.Runtime) string { return "wait for file " + a.Path.Shown(rt) }
 
 func (a WaitFile) Run(t *trial.Trial, s *spec.Step) error {
-	return t.Wait(s, trial.Condition{
-		Look:    func() bool { return t.Exists(a.Path) },
+	var there, fresh bool
+	var unseen error
+	err := t.Wait(s, trial.Condition{
+		Look: func() bool {
+			there, fresh, unseen = t.Files.Look(a.Path)
+			return fresh
+		},
 		Instead: func() string { return "the case's folder is " + t.Case.FolderShown(t.Runtime) },
+		Hint: func() string {
+			if !there {
+				return ""
+			}
+			return "The file is there from before the case and has not changed, so it does not count. Have the target write it, or wait for something else."
+		},
 	})
+	return cmp.Or(unseen, err)
 }

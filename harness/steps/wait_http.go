@@ -32,10 +32,14 @@ func (a WaitHTTP) Run(t *trial.Trial, s *spec.Step) error {
 	call.Status = a.Status
 	prober := traffic.NewProber(call)
 	defer prober.Close()
-	return t.Wait(s, trial.Condition{Look: prober.Good, Instead: func() string {
+	err = t.Wait(s, trial.Condition{MetBy: trial.ByAnyServer, Look: prober.Good, Instead: func() string {
 		if prober.Last == record.Refused {
 			return "the last request was refused, and " + t.Target.ListeningOn()
 		}
 		return "the last request was " + string(prober.Last)
 	}})
+	if err == nil && a.Status/100 <= 2 {
+		t.Clients.Served(call, prober.Opened)
+	}
+	return err
 }

@@ -30,7 +30,12 @@ func (a *WaitOutput) Run(t *trial.Trial, s *spec.Step) error {
 		halt.Hint = "have the target write a file, and wait for that"
 		return halt
 	}
-	return t.Wait(s, trial.Condition{Met: matched, Instead: func() string {
+	return t.Wait(s, trial.Condition{Met: matched, Hint: func() string {
+		if !t.CameEarlier(a.Matcher) {
+			return ""
+		}
+		return "Such a line came before the last stimulus, and a wait sees only what came since. To wait for that one, move the wait before the stimulus."
+	}, Instead: func() string {
 		switch {
 		case !t.Target.Silent() || t.LineCount() > 0:
 			return "no such output came"

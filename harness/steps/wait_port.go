@@ -23,7 +23,7 @@ func (a WaitPort) Form() spec.Form {
 
 func (a WaitPort) Run(t *trial.Trial, s *spec.Step) error {
 	var unseen error
-	err := t.Wait(s, trial.Condition{Instead: t.Target.ListeningOn, Look: func() (open bool) {
+	err := t.Wait(s, trial.Condition{MetBy: trial.ByAnyServer, Instead: t.Target.ListeningOn, Look: func() (open bool) {
 		open, unseen = procfs.Listening(a.Port.Number(t.Runtime))
 		return open || unseen != nil
 	}})

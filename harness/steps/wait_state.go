@@ -27,7 +27,7 @@ func (a WaitState) Form() spec.Form { return waitForm("state", spec.Word(string(
 func (a WaitState) Run(t *trial.Trial, s *spec.Step) error {
 	t.CatchUp()
 	target := t.Target
-	err := t.Wait(s, trial.Condition{OwnLife: true, Met: func() bool { return !target.Ended && target.Stopped == (a == WaitStopped) }})
+	err := t.Wait(s, trial.Condition{MetBy: trial.ByTarget, Met: func() bool { return !target.Ended && target.Stopped == (a == WaitStopped) }})
 	// A wrapper stops at once, while its child is still handling TSTP. A CONT
 	// sent now would come before the child's own stop.
 	if err == nil && a == WaitStopped {

@@ -41,7 +41,7 @@ func Run(c *spec.Case, try Try) result.Case {
 
 // startUp is the time from exec to the case's one stimulus.
 func startUp(r *record.Record) time.Duration {
-	run := r.Runs[slices.IndexFunc(r.Runs, func(run *record.Run) bool { return run.Stimuli != nil })]
+	run := r.Runs[slices.IndexFunc(r.Runs, func(run *record.Run) bool { return len(run.Stimuli) > 0 })]
 	return run.Stimuli[0].At - run.Started
 }
 
@@ -50,6 +50,10 @@ func throughStartUp(c *spec.Case, try Try, span time.Duration, written result.Ca
 		m := moved{moment: max(moment.Round(timing.SweepGrain), timing.SweepGrain)}
 		m.c = moveStimulus(c, m.moment)
 		_, m.result = try(m.c)
+		// A stop command has nothing to work with before the target has written its pid or opened its socket.
+		if len(m.result.Findings) == 1 && m.result.Findings[0].Code == result.HelperFailed && m.result.Status == result.Fail {
+			m.result = result.Case{Status: result.Skip}
+		}
 		return m
 	}
 	var window []moved
@@ -90,7 +94,7 @@ func moveStimulus(c *spec.Case, moment time.Duration) *spec.Case {
 	stimulus.Optional = true
 	moved := *c
 	moved.Steps = []spec.Step{{Action: steps.Alive{For: moment, MayEnd: true}, Line: stimulus.Line}, stimulus}
-	moved.Expect = spec.Expect{Exit: []spec.Exit{{Class: spec.NoCrash}}, Within: c.Expect.Within,
+	moved.Expect = spec.Expect{Exit: []spec.Exit{{Class: spec.NoCrash}}, Within: c.Expect.Within, WithinWritten: c.Expect.WithinWritten,
 		Allow: slices.Concat(c.Expect.Allow, spec.Allowances{spec.AllowDirtyTerminal})}
 	return &moved
 }
@@ -98,12 +102,12 @@ func moveStimulus(c *spec.Case, moment time.Duration) *spec.Case {
 func passed(c *spec.Case, r result.Case, span time.Duration, missed int) result.Case {
 	r.Notes = append(r.Notes, fmt.Sprintf("swept %d moments of the first %s", c.Sweep-missed, span.Round(timing.SweepGrain)))
 	if missed > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("at %d more it had already ended, since a sweep takes no other step", missed))
+		r.Notes = append(r.Notes, fmt.Sprintf("at %d more it had already ended or the stop command failed, since a sweep takes no other step", missed))
 	}
 	if missed == c.Sweep {
 		r.Status = result.Error
 		r.Findings = []result.Finding{{Kind: result.Setup, Code: result.ProvedNothing, Line: c.Line, Source: c.File.Source(c.Line),
-			Message: "the sweep proved nothing: the target had ended before every moment"}}
+			Message: "the sweep proved nothing: at every moment the target had ended or the stop command failed"}}
 	}
 	return r
 }

@@ -31,6 +31,26 @@ const (
 	Unanswered = Stretched(time.Second)
 )
 
+// sigtest's own lateness.
+const (
+	// Heartbeat is the longest that a trial waits at a time, so that it can tell when it has been away.
+	Heartbeat = 50 * time.Millisecond
+	// Absence is the delay from which a trial counts itself as late. Less is a busy machine's usual noise.
+	Absence = 50 * time.Millisecond
+	// Suspension is the lateness from which a step or a request may have failed for that alone.
+	Suspension = 500 * time.Millisecond
+	// MostExtension bounds, together with a limit's own length, how much lateness that limit makes up for.
+	MostExtension = 10 * time.Second
+	// PerByte is the cost of matching from which that is slower than a program writes.
+	PerByte = 10 * time.Nanosecond
+	// Hiccup is the time for one read's matching below which the target does not notice.
+	Hiccup = 200 * time.Microsecond
+	// Matching is how much slow matching is done at once before the rest is put off.
+	Matching = 10 * time.Millisecond
+	// FileTime is the coarsest step of a file's times on Linux, a tick at 100 Hz.
+	FileTime = 10 * time.Millisecond
+)
+
 // What counts as rest.
 const (
 	// RestWindow is how long a tree must be idle. Shorter windows are fooled by
@@ -67,6 +87,20 @@ const (
 	// Queue is how long a stimulus waits for a server to read what it has been
 	// sent. A stopped or stuck one reads nothing, and the stimulus may be the cure.
 	Queue = Stretched(time.Second)
+	// Kept is the CPU time after which a busy server that has read a request
+	// is working on it. Deciding to drop one takes microseconds.
+	Kept = 2 * time.Millisecond
+	// Watch is how often a load's requests are looked at, and the age from which they are.
+	Watch = time.Millisecond
+	// Catchable is the time that an endpoint must always take for a stimulus to
+	// be sure of meeting a begun request.
+	Catchable = 8 * time.Millisecond
+	// Roomy is the time from which a request that is already begun will most
+	// likely last until the stimulus, so that no new one is needed.
+	Roomy = 200 * time.Millisecond
+	// Prompt is the time from the last look at a request within which a
+	// stimulus counts as having met it, even if the answer follows at once.
+	Prompt = time.Millisecond
 	// Starved is how much longer a server may take when it gets no CPU.
 	Starved = 2 * time.Second
 	// Retry keeps a client of a load from spinning on a closed port.
@@ -83,7 +117,7 @@ const (
 
 // Diagnosis.
 const (
-	// Dump is how long a runtime may take to print its stacks.
+	// Dump is how long a runtime may take to print its stacks, or to act on a signal that is sent as a trial.
 	Dump = Stretched(3 * time.Second)
 	// SpinLook is the time between two looks at a thread that may be spinning.
 	SpinLook = 15 * time.Millisecond

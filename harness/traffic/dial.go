@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // conn is a connection and the client that speaks on it. It is dialled by
@@ -16,15 +17,17 @@ type conn struct {
 	Client
 	wire    *Wire
 	release func() bool
+	opened  time.Time // just before the connect
 }
 
 func dial(ctx context.Context, call *Call) (*conn, error) {
+	opened := time.Now()
 	tcp, err := connect(ctx, call.URL.Hostname(), strconv.Itoa(call.Port))
 	if err != nil {
 		return nil, err
 	}
 	raw, _ := tcp.(*net.TCPConn).SyscallConn() // This fails only on a nil connection.
-	c := &conn{wire: &Wire{Conn: tcp, raw: raw}, release: context.AfterFunc(ctx, func() { _ = tcp.Close() })}
+	c := &conn{opened: opened, wire: &Wire{Conn: tcp, raw: raw}, release: context.AfterFunc(ctx, func() { _ = tcp.Close() })}
 	if c.Client, err = call.Protocol(c.wire, call); err != nil {
 		c.close()
 		return nil, err

@@ -3,19 +3,32 @@ package traffic
 import (
 	"time"
 
+	"sigtest/harness/procfs"
 	"sigtest/harness/record"
 )
 
 // exchange is a request under way. The session's lock guards it.
 type exchange struct {
-	group  *Group
-	epoch  int
-	second bool // its client has had one answer before
-	began  time.Duration
-	wire   *Wire
-	offset uint64 // what the connection had carried before it
-	sent   bool
-	heard  time.Duration // when a part of the answer last came
+	group          *Group
+	started, epoch int  // the epochs in which it was started and sent
+	second         bool // its client has had one answer before
+	last           bool // it was started after the session had stopped
+	began          time.Duration
+	attempt        *attempt // nil until it has a connection
+}
+
+// attempt is an exchange on one connection.
+type attempt struct {
+	exchange *exchange
+	wire     *Wire
+	offset   uint64 // what the connection had carried before it
+
+	// The session's lock guards these.
+	sent, heard, read, begun, answered bool
+
+	// These belong to whoever holds the session's looking.
+	readAt   time.Duration
+	workThen procfs.Work
 }
 
 // run makes the request on the connection, or on a new one if that is nil.
@@ -36,42 +49,58 @@ func (x *exchange) run(c *conn) (*conn, Answer) {
 			return nil, Answer{Fault: Classify(err)}
 		}
 	}
-	s.locked(func() { x.wire, x.offset = c.wire, c.wire.written.Load() })
-	a := c.RoundTrip(x)
-	if reused && x.crossedClose(a.Fault) {
+	a := &attempt{exchange: x, wire: c.wire, offset: c.wire.written.Load()}
+	s.locked(func() { x.attempt = a })
+	answer := c.RoundTrip(a)
+	if reused && a.crossedClose(answer.Fault) {
 		c.close()
+		s.locked(func() {
+			x.attempt = nil
+			g.resent++
+		})
 		return x.run(nil)
 	}
-	return c, a
+	if answer.Fault == "" {
+		s.locked(func() { a.answered = true })
+		s.Served(g.Call, c.opened)
+	}
+	return c, answer
 }
 
 // crossedClose reports whether the request crossed the server's close of an
 // idle connection. HTTP allows that at any time, and every real client then
 // sends the request again.
-func (x *exchange) crossedClose(fault record.Fault) bool {
+func (a *attempt) crossedClose(fault record.Fault) bool {
 	if fault != record.Reset && fault != record.Closed {
 		return false
 	}
-	s, sameEpoch := x.group.session, false
-	s.locked(func() {
-		sameEpoch = x.epoch == len(s.marks)
-		x.sent = false
-	})
-	return sameEpoch && (fault == record.Reset || x.wire.leftUnread())
+	s, mayHave := a.exchange.group.session, false
+	s.locked(func() { mayHave = a.exchange.epoch == len(s.marks) && !a.read })
+	return mayHave && (fault == record.Reset || a.wire.leftUnread())
 }
 
 // Sent is part of Progress.
-func (x *exchange) Sent() {
-	x.group.session.locked(func() {
-		x.sent = true
-		x.countWarm()
+func (a *attempt) Sent() {
+	a.exchange.group.session.locked(func() {
+		a.sent = true
+		a.exchange.countWarm()
 	})
 }
 
 // Heard is part of Progress.
-func (x *exchange) Heard() {
-	s := x.group.session
-	s.locked(func() { x.heard = s.now() })
+func (a *attempt) Heard() { a.exchange.group.session.locked(func() { a.heard = true }) }
+
+func (a *attempt) visible() bool { return a.exchange.group.Visible }
+
+// isRead takes a server on another machine to have read all that it was sent.
+func (a *attempt) isRead() bool { return !a.exchange.group.Call.Local || a.wire.consumed(a.offset+1) }
+
+// unanswered takes bytes that the client has yet to read for the rest of the answer.
+func (a *attempt) unanswered() bool {
+	waiting := a.wire.hasData()
+	var answered bool
+	a.exchange.group.session.locked(func() { answered = a.answered })
+	return !waiting && !answered
 }
 
 func (x *exchange) countWarm() {

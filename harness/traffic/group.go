@@ -13,10 +13,15 @@ import (
 type Group struct {
 	Plan
 	session *Session
+	running int // the load's clients that have not returned
 	warm    int // the load's clients that have sent a second request
 	active  map[*exchange]bool
 	tallies map[record.Fate]*record.Tally
 	held    *conn
+	resent  int
+	// waiting counts the paused clients, and released those of them that are about to send.
+	waiting, released int
+	quickest, slowest time.Duration // of the good answers
 }
 
 // once makes one request. A hold keeps its connection.
@@ -34,20 +39,23 @@ func (g *Group) once(x *exchange) {
 func (g *Group) repeat() {
 	var c *conn
 	defer func() { c.close() }()
-	for round := 0; ; round++ {
-		x := g.begin()
+	defer g.session.locked(func() { g.running-- })
+	// After a failure, one more try at the very end shows whether a successor has come.
+	for round, failed, triedLast := 0, false, false; ; round++ {
+		x := g.begin(failed && !triedLast)
 		if x == nil {
 			return
 		}
-		x.second = round == 1
+		x.second, triedLast = round == 1, x.last
 		var a Answer
 		c, a = x.run(c)
-		if !g.KeepAlive || !a.Reusable {
+		failed = a.Fault != ""
+		if !a.Reusable {
 			c.close()
 			c = nil
 		}
 		g.end(x, a)
-		if a.Fault != "" {
+		if failed {
 			select {
 			case <-time.After(timing.Retry):
 			case <-g.session.ctx.Done():
@@ -56,18 +64,24 @@ func (g *Group) repeat() {
 	}
 }
 
-// begin waits out a pause. It returns nil once the session has stopped.
-func (g *Group) begin() *exchange {
+// begin waits out a pause. It returns nil once the session has stopped, unless evenStopped.
+func (g *Group) begin(evenStopped bool) *exchange {
 	s := g.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.paused && !s.stopped {
+	round := s.round
+	g.waiting++
+	for s.paused && !s.stopped && s.round == round {
 		s.resumed.Wait()
 	}
-	if s.stopped {
+	g.waiting--
+	if s.round != round {
+		g.released = max(g.released-1, 0)
+	}
+	if s.stopped && !evenStopped || s.ctx.Err() != nil {
 		return nil
 	}
-	x := &exchange{group: g, epoch: len(s.marks), began: s.now()}
+	x := &exchange{group: g, started: len(s.marks), epoch: len(s.marks), began: s.now(), last: s.stopped}
 	g.active[x] = true
 	return x
 }
@@ -78,9 +92,12 @@ func (g *Group) end(x *exchange, a Answer) {
 	defer s.mu.Unlock()
 	delete(g.active, x)
 	x.countWarm()
-	fate := record.Fate{Fault: a.Fault, Status: a.Status, Sent: x.epoch, Ended: len(s.marks), Unframed: a.Unframed && g.Call.Contains == ""}
-	fate.Silent = fate.Unframed && fate.Ended > fate.Sent && x.heard < s.marks[fate.Ended-1].At
+	fate := record.Fate{Fault: a.Fault, Status: a.Status, Started: x.started, Sent: x.epoch, Ended: len(s.marks),
+		Begun: a.Fault != "" && x.attempt != nil && x.attempt.begun, Unframed: a.Unframed && g.Call.Contains == ""}
 	now := s.now()
+	if took := now - x.began; a.Fault == "" {
+		g.quickest, g.slowest = min(cmp.Or(g.quickest, took), took), max(g.slowest, took)
+	}
 	if g.tallies[fate] == nil {
 		g.tallies[fate] = &record.Tally{Fate: fate, Began: x.began, First: now}
 	}
@@ -88,20 +105,21 @@ func (g *Group) end(x *exchange, a Answer) {
 	g.tallies[fate].Last = now
 }
 
-// Tallies lists how the requests so far ended.
-func (g *Group) Tallies() (list []record.Tally) {
+// Counts says how the requests so far ended.
+func (g *Group) Counts() (c record.Counts) {
 	g.session.locked(func() {
+		c.Resent, c.LastServed = g.resent, g.session.served[g.Call.address()]
 		for _, t := range g.tallies {
-			list = append(list, *t)
+			c.Tallies = append(c.Tallies, *t)
 		}
 	})
-	slices.SortFunc(list, func(a, b record.Tally) int { return cmp.Compare(a.First, b.First) })
-	return list
+	slices.SortFunc(c.Tallies, func(a, b record.Tally) int { return cmp.Compare(a.First, b.First) })
+	return c
 }
 
 // Saw reports whether a request has ended with such a fault.
 func (g *Group) Saw(such func(record.Fault) bool) bool {
-	return slices.ContainsFunc(g.Tallies(), func(t record.Tally) bool { return such(t.Fault) })
+	return slices.ContainsFunc(g.Counts().Tallies, func(t record.Tally) bool { return such(t.Fault) })
 }
 
 // Warm reports whether each client of a load has had an answer and sent its next request.
@@ -114,6 +132,12 @@ func (g *Group) Warm() (warm bool) {
 func (g *Group) Active() (count int) {
 	g.session.locked(func() { count = len(g.active) })
 	return count
+}
+
+// Over reports whether the clients of a session that has stopped are done.
+func (g *Group) Over() (over bool) {
+	g.session.locked(func() { over = len(g.active) == 0 && g.running == 0 })
+	return over
 }
 
 // Holding reports whether the connection of a hold is open, and whether the

@@ -14,6 +14,8 @@ type Prober struct {
 	// Last and Status are of the last attempt that has ended.
 	Last   record.Fault
 	Status int
+	// Opened is when the latest attempt began.
+	Opened time.Time
 
 	call    *Call
 	ctx     context.Context
@@ -35,7 +37,7 @@ func (p *Prober) Good() bool {
 	p.catchUp()
 	if p.Last != "" && p.pending == nil {
 		pending := make(chan Answer, 1)
-		p.pending = pending
+		p.pending, p.Opened = pending, time.Now()
 		go func() { pending <- p.attempt() }()
 	}
 	return p.Last == ""

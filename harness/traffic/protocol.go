@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"syscall"
 
 	"sigtest/harness/record"
@@ -48,6 +49,18 @@ type Call struct {
 	Body     string
 	Status   int // zero for any that the protocol calls a success, or AnyStatus
 	Contains string
+	// Close asks the server to close the connection after its answer.
+	Close bool
+	// CopyTo, if set, is given the answer's body.
+	CopyTo io.Writer
+}
+
+// address is the same for all calls to one server, however its host is spelt.
+func (c *Call) address() string {
+	if c.Local {
+		return ":" + strconv.Itoa(c.Port)
+	}
+	return net.JoinHostPort(c.URL.Hostname(), strconv.Itoa(c.Port))
 }
 
 // AnyStatus accepts every status.

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"sigtest/harness/procfs"
-	"sigtest/harness/record"
 	"sigtest/harness/timing"
 )
 
@@ -24,16 +23,12 @@ func (w *Stopwatch) Had(d time.Duration, server procfs.Server, quiet bool) bool 
 	return passed >= d && (quiet || passed >= d+timing.Starved || server.CPU()-w.cpu >= d/2)
 }
 
-// Settling follows a group's requests until a signal would be fair to them. A
+// Settling follows the requests of a `request` step until a signal would be fair to them. A
 // server may rightly drop one that it has not begun to handle.
 type Settling struct {
 	Group  *Group
 	Server procfs.Server
-	// Visible says that the server's processes are the ones that answer, so a
-	// request is being handled if they are at rest.
-	Visible bool
 
-	active          int
 	begun           bool // all are sent and one is read
 	read, answering Stopwatch
 }
@@ -41,9 +36,6 @@ type Settling struct {
 // Done takes a look, and reports whether the requests have settled.
 func (s *Settling) Done() bool {
 	p := s.Group.progress()
-	if s.Group.Kind == record.Load && p.active != s.active { // The server is working through its queue.
-		*s = Settling{Group: s.Group, Server: s.Server, Visible: s.Visible, active: p.active}
-	}
 	s.begun = s.begun || p.read && p.unsent == 0
 	if p.active == 0 || !s.begun {
 		return p.active == 0
@@ -51,7 +43,7 @@ func (s *Settling) Done() bool {
 	quiet := procfs.Quiet(s.Server...)
 	caughtUp := s.Group.caughtUp()
 	quiet = quiet && caughtUp
-	if quiet && p.read && s.Visible {
+	if quiet && p.read && s.Group.Visible {
 		return true
 	}
 	// An answer that we have yet to read may already be whole.
@@ -74,8 +66,8 @@ func (g *Group) progress() progress {
 		if !x.sent {
 			p.unsent++
 		}
-		p.answering = p.answering && x.heard != 0
-		p.read = p.read || x.sent && (x.heard != 0 || !g.Call.Local || x.wire.consumed(x.offset+1))
+		p.answering = p.answering && x.heard
+		p.read = p.read || x.sent && (x.heard || x.isRead())
 	}
 	return p
 }
@@ -91,10 +83,14 @@ func (g *Group) caughtUp() bool {
 	return true
 }
 
-func (g *Group) snapshot() (list []exchange) {
+func (g *Group) snapshot() (list []attempt) {
 	g.session.locked(func() {
 		for x := range g.active {
-			list = append(list, exchange{sent: x.sent, wire: x.wire, offset: x.offset, heard: x.heard})
+			var seen attempt
+			if a := x.attempt; a != nil {
+				seen = attempt{exchange: x, wire: a.wire, offset: a.offset, sent: a.sent, heard: a.heard}
+			}
+			list = append(list, seen)
 		}
 	})
 	return list

@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net"
@@ -20,6 +21,7 @@ type Wire struct {
 	net.Conn
 	raw     syscall.RawConn
 	written atomic.Uint64
+	sawEnd  atomic.Bool
 	starved atomic.Bool // the reader has used up all that has come
 }
 
@@ -41,6 +43,7 @@ func (w *Wire) Read(buf []byte) (n int, err error) {
 	}
 	if n == 0 && err == nil {
 		err = io.EOF
+		w.sawEnd.Store(true)
 	}
 	return max(n, 0), err
 }
@@ -79,11 +82,23 @@ func (w *Wire) leftUnread() bool {
 	return procfs.Unread(w.ends()) || w.poll(0, timing.ResetInTransit)&unix.POLLHUP != 0
 }
 
-// Ended reports whether the server has closed a connection that nothing reads from.
-func (w *Wire) Ended() (closed bool) {
-	_ = w.raw.Control(func(fd uintptr) {
-		n, _, err := unix.Recvfrom(int(fd), make([]byte, 1), unix.MSG_PEEK)
-		closed = n <= 0 && !errors.Is(err, unix.EAGAIN)
-	})
-	return closed
+// peek gives the size of what waits to be read, up to one byte.
+func (w *Wire) peek() (n int, err error) {
+	closed := w.raw.Control(func(fd uintptr) { n, _, err = unix.Recvfrom(int(fd), make([]byte, 1), unix.MSG_PEEK) })
+	return n, cmp.Or(closed, err)
 }
+
+func (w *Wire) hasData() bool {
+	n, _ := w.peek()
+	return n > 0
+}
+
+// Ended reports whether the server has closed a connection that nothing reads from.
+func (w *Wire) Ended() bool {
+	n, err := w.peek()
+	return n <= 0 && !errors.Is(err, unix.EAGAIN)
+}
+
+// SawEnd reports whether a read has met the end of the TCP stream. TLS ends
+// without that if, and only if, the server has sent close_notify.
+func (w *Wire) SawEnd() bool { return w.sawEnd.Load() }

@@ -16,6 +16,13 @@ type Clients struct {
 	trial   *Trial
 	session *traffic.Session // nil until a step sends something
 	groups  []*Group
+	// queueWorked says that the server had begun all of the loads' requests at the last pause.
+	queueWorked bool
+	caught      *caught
+	// stoodIn says that an exec of this run has stood in for a stimulus.
+	stoodIn bool
+	// inGap is set from a restart until the new run is ready.
+	inGap bool
 }
 
 // Group is the traffic of one step.
@@ -27,7 +34,6 @@ type Group struct {
 	step     *spec.Step
 	deadline time.Time
 	met      bool // a stimulus has come since its step
-	visible  bool // the case's own processes serve it
 }
 
 // Start starts a step's traffic.
@@ -37,13 +43,14 @@ func (c *Clients) Start(s *spec.Step, u spec.URL, plan traffic.Plan) (*Group, er
 		Record: &record.Traffic{Kind: plan.Kind, Step: t.Describe(s), URL: u.Text.Shown(t.Runtime), Line: s.Line, Optional: s.Optional}}
 	if u.Local {
 		var err error
-		if g.visible, err = c.server().Holds(plan.Call.Port); err != nil {
+		if plan.Visible, err = c.server().Holds(plan.Call.Port); err != nil {
 			return nil, err
 		}
 	}
 	if c.session == nil {
 		c.session = traffic.NewSession(t.timeline.began)
 	}
+	c.session.Serve(c.server())
 	g.Group = c.session.Start(plan)
 	c.groups = append(c.groups, g)
 	t.record.Traffic = append(t.record.Traffic, g.Record)
@@ -74,18 +81,55 @@ func (c *Clients) AwaitIdle(g *Group) {
 	c.trial.Poll(timing.Handling+timing.Starved, nil, func() bool {
 		quiet := procfs.Quiet(server...)
 		open, accepted := g.Holding()
-		return !open || accepted && quiet && g.visible || watch.Had(timing.Handling, server, quiet)
+		return !open || accepted && quiet && g.Visible || watch.Had(timing.Handling, server, quiet)
 	})
 }
 
 // StandIn treats a step as a stimulus in a case that has none, since it may be
-// the stop, as `nginx -s quit` is.
-func (c *Clients) StandIn(name string) {
-	if c.started() && !c.trial.anyStep(func(s spec.Traits) bool { return s.Role == spec.Stimulus }) {
-		c.settle()
-		c.mark(name)
-		c.resume()
+// the stop, as `nginx -s quit` is. Only a run's first such step after some traffic counts.
+func (c *Clients) StandIn(name, step string) {
+	if !c.started() || c.stoodIn {
+		return
 	}
+	c.stoodIn = true
+	if c.trial.anyStep(func(s spec.Traits) bool { return s.Role == spec.Stimulus }) {
+		return
+	}
+	c.settle()
+	c.awaitBegun()
+	c.mark(name, step)
+	c.confirmBegun()
+	c.resume()
+}
+
+// Served notes a good answer to a request that is no part of the traffic.
+func (c *Clients) Served(call *traffic.Call, opened time.Time) {
+	if c.started() {
+		c.session.Served(call, opened)
+	}
+}
+
+func (c *Clients) restarted() { c.stoodIn, c.inGap = false, true }
+
+// afterStep ends the gap of a restart once the waits that follow it have shown the new run to be ready.
+func (c *Clients) afterStep() {
+	t := c.trial
+	if !c.inGap || !t.Target.ready {
+		return
+	}
+	if next := t.at + 1; next < len(t.Case.Steps) {
+		if traits := t.Case.Steps[next].Action.Traits(); traits.Role == spec.Readiness && !traits.Timed && !traits.SendsTraffic {
+			return
+		}
+	}
+	c.inGap = false
+	if c.started() {
+		c.session.Mark(record.Mark{Name: "the restart", Ready: true, Run: len(t.record.Runs) - 1})
+	}
+}
+
+func (c *Clients) requesting() bool {
+	return slices.ContainsFunc(c.groups, func(g *Group) bool { return g.Kind == record.Request && g.Active() > 0 })
 }
 
 // server counts the helpers too, since one may be the target's proxy or backend.
@@ -99,13 +143,13 @@ func (c *Clients) server() (roots procfs.Server) {
 }
 
 func (c *Clients) settling(g *Group) *traffic.Settling {
-	return &traffic.Settling{Group: g.Group, Server: c.server(), Visible: g.visible}
+	return &traffic.Settling{Group: g.Group, Server: c.server()}
 }
 
 func (c *Clients) started() bool { return c.session != nil }
 
 func (c *Clients) stimulated() bool {
-	return slices.ContainsFunc(c.trial.record.Runs, func(r *record.Run) bool { return r.Stimuli != nil })
+	return slices.ContainsFunc(c.trial.record.Runs, func(r *record.Run) bool { return len(r.Stimuli) > 0 })
 }
 
 func (c *Clients) loading() bool {
@@ -122,17 +166,9 @@ func (c *Clients) settle() {
 		return
 	}
 	c.session.Pause()
-	t := c.trial
-	var watch traffic.Stopwatch
-	server, limit := c.server(), t.Scale.Of(timing.Queue)
-	for _, g := range c.groups {
-		if g.Kind == record.Request && !g.met { // Its own step has waited for that.
-			continue
-		}
-		settling := c.settling(g)
-		t.Poll(limit+timing.Starved, t.Target.HasEnded, func() bool {
-			return settling.Done() || watch.Had(limit, server, procfs.Quiet(server...))
-		})
+	c.session.Serve(c.server())
+	if c.loading() {
+		_, c.queueWorked = c.awaitQueue()
 	}
 }
 
@@ -142,9 +178,17 @@ func (c *Clients) resume() {
 	}
 }
 
-func (c *Clients) mark(name string) {
+func (c *Clients) mark(name, step string) {
+	c.inGap = false
 	if c.started() {
-		c.session.Mark(record.Mark{Name: name, Run: len(c.trial.record.Runs) - 1})
+		c.session.Mark(record.Mark{Name: name, Step: step, Run: len(c.trial.record.Runs) - 1, Met: c.encounters()})
+	}
+}
+
+func (c *Clients) unmark() {
+	c.caught = nil
+	if c.started() {
+		c.session.Unmark()
 	}
 }
 
@@ -175,7 +219,8 @@ func (c *Clients) finish() {
 		if g.Kind == record.Load {
 			left = t.Limit(g.step)
 		}
-		t.Poll(left, nil, func() bool { return g.Active() == 0 })
+		t.pollUntil(t.newDeadline(time.Now(), left), nil, g.Over)
+		g.Record.Awaited = true
 	}
 }
 
@@ -187,6 +232,6 @@ func (c *Clients) close() {
 	c.session.Close()
 	c.trial.record.Marks = c.session.Marks()
 	for _, g := range c.groups {
-		g.Record.Tallies = g.Tallies()
+		g.Record.Counts = g.Counts()
 	}
 }

@@ -2,14 +2,12 @@ package trial
 
 import (
 	"regexp"
-	"slices"
 	"syscall"
 	"time"
 
 	"sigtest/harness/diagnose"
 	"sigtest/harness/procfs"
 	"sigtest/harness/record"
-	"sigtest/harness/result"
 	"sigtest/harness/timing"
 )
 
@@ -23,8 +21,8 @@ func (t *Trial) diagnose() record.Diagnosis {
 	}
 	t.Drain()
 	scene := t.scene()
-	t.Target.disturbed = true
-	t.Target.divert(discard)
+	t.Target.disturbed, t.alarm = true, nil
+	t.Target.divert(discardText)
 	return diagnose.Diagnose(scene)
 }
 
@@ -40,8 +38,10 @@ func (t *Trial) scene() diagnose.Scene {
 		Root: g.Root(), Target: g.PID, PID1: t.Case.PID1, Delivery: g.delivery,
 		Repeated: repeats > 1, Died: g.Ended && g.Status.Signal() == g.delivery.Signal,
 		Silent: t.saidNothingNew(), Ports: []int{t.Runtime.Port}, Loaded: t.Clients.loading(),
-		Wait: func(d time.Duration) { t.Await(d, nil) },
-		Dump: t.dump,
+		Wait:      func(d time.Duration) { t.Await(d, nil) },
+		Dump:      t.dump,
+		Signal:    g.SignalDescendant,
+		AwaitRest: func(done func() bool) { t.awaitRest(done) },
 	}
 	for _, s := range t.Case.Steps {
 		if port := s.Action.Traits().Port; port != nil {
@@ -56,13 +56,16 @@ var digits = regexp.MustCompile(`\d+`)
 // saidNothingNew reports whether all output since the last stimulus is, numbers
 // aside, like some from before it. A heartbeat is no answer to a signal.
 func (t *Trial) saidNothingNew() bool {
-	lines := t.Lines().Ends(record.KeptLines)
-	since := max(len(lines)-(t.LineCount()-t.Target.linesThen), 0)
 	usual := map[string]bool{}
-	for _, line := range lines[:since] {
-		usual[digits.ReplaceAllString(line.Text, "")] = true
+	for _, line := range t.Lines().Kept {
+		shape := digits.ReplaceAllString(line.Text, "")
+		if line.Number < t.Target.linesThen {
+			usual[shape] = true
+		} else if !usual[shape] {
+			return false
+		}
 	}
-	return !slices.ContainsFunc(lines[since:], func(line result.Event) bool { return !usual[digits.ReplaceAllString(line.Text, "")] })
+	return true
 }
 
 func (g *Target) divert(to func([]byte)) {
@@ -78,7 +81,7 @@ func (t *Trial) dump(pid int, ends bool) string {
 	g := t.Target
 	var text []byte
 	g.divert(func(more []byte) { text = append(text, more[:min(len(more), maxDump-len(text))]...) })
-	defer g.divert(discard)
+	defer g.divert(discardText)
 	// The requests of a program that QUIT ends must not count as dropped. Idle
 	// connections stay, since closing them would change what the dump shows.
 	if ends && t.Clients.busy() {
@@ -87,12 +90,19 @@ func (t *Trial) dump(pid int, ends bool) string {
 	if g.SignalDescendant(pid, syscall.SIGQUIT) != nil {
 		return ""
 	}
-	rest := procfs.Rest{Root: g.Root()}
-	t.Poll(t.Scale.Of(timing.Dump), nil, func() bool {
-		_, resting := rest.Observe()
+	t.awaitRest(func() bool {
 		p, alive := procfs.Stat(pid)
-		return resting || !alive || p.Dead() || diagnose.DumpComplete(text)
+		return !alive || p.Dead() || diagnose.DumpComplete(text)
 	})
 	t.Drain()
 	return string(text)
+}
+
+// awaitRest lets the tree come to rest, unless done comes first.
+func (t *Trial) awaitRest(done func() bool) {
+	rest := procfs.Rest{Root: t.Target.Root()}
+	t.Poll(t.Scale.Of(timing.Dump), nil, func() bool {
+		_, resting := rest.Observe()
+		return resting || done()
+	})
 }

@@ -13,26 +13,64 @@ import (
 )
 
 // watchEnd follows the last step. It records how the target ends and what it leaves.
-func (t *Trial) watchEnd() {
+func (t *Trial) watchEnd() error {
 	run := t.Target.run
 	if hang := t.Case.Expect.Hang; hang.Duration > 0 {
-		t.Await(hang.Duration, t.Target.HasEnded)
+		outlasted, err := t.Outlasts(hang.Duration)
+		if err != nil {
+			return err
+		}
+		run.Outlasted = outlasted
 	} else if t.awaitEnd() {
 		t.recordAftermath(t.leaksAreDone)
 	}
-	if run.Overrun != nil {
-		return
+	if run.Overrun == nil {
+		t.recordLeftovers()
 	}
-	if run.Aftermath == nil || run.Aftermath.Leaks == nil {
-		t.Clients.finish()
-	}
-	t.record.Files = t.files.look(t.Environment)
+	return nil
 }
 
-// afterHalt records what a target has left that ended of a stimulus, and so made a step fail.
+// recordLeftovers lets the requests end, and then looks at the files.
+func (t *Trial) recordLeftovers() {
+	if after := t.Target.run.Aftermath; after == nil || after.Leaks == nil {
+		t.Clients.finish()
+	}
+	t.record.Files = t.Files.record()
+	t.runChecks()
+}
+
+// runChecks runs the commands of expect.exec, all of them.
+func (t *Trial) runChecks() {
+	if t.Case.Expect.Exec == nil {
+		return
+	}
+	t.Clients.close()
+	if !t.Target.Ended {
+		t.fail(t.Target.kill())
+	}
+	for _, check := range t.Case.Expect.Exec {
+		if t.Err() != nil {
+			return
+		}
+		begun := t.timeline.now()
+		err := t.Exec(check, t.Scale.Of(t.Case.Timeout))
+		t.timeline.span(begun, result.EventHelper, "exec: "+check.Command.Shown(t.Runtime))
+		if err != nil {
+			t.record.Checks = append(t.record.Checks, asHalt(err, check.Command.Line))
+		}
+	}
+}
+
+// afterHalt is for steps that were cut short. If the target's end did that,
+// then how it ended is evidence too.
 func (t *Trial) afterHalt(err error) {
 	halt, ok := errors.AsType[*record.Halt](err)
-	if run := t.Target.run; ok && halt.Outcome == result.Fail && run.End != nil && run.Stimuli != nil {
+	switch run := t.Target.run; {
+	case !ok || run.End == nil:
+	case halt.Outcome == result.Skip && !run.Restarted: // It is a skip only if this end is as expected.
+		t.recordAftermath(t.leaksAreDone)
+		t.recordLeftovers()
+	case halt.Outcome == result.Skip, halt.Outcome == result.Fail && len(run.Stimuli) > 0:
 		t.recordAftermath(always)
 	}
 }
@@ -42,12 +80,11 @@ func always() bool { return true }
 // Restart waits for the target's end and starts it again.
 func (t *Trial) Restart() error {
 	first := t.Target
-	first.run.Restarted = true
 	if !t.awaitEnd() {
 		return errRecorded
 	}
 	t.recordAftermath(always)
-	if first.run.Aftermath == nil || first.run.Aftermath.Leaks != nil {
+	if first.run.Aftermath == nil || t.forecast.RunFailed(t.record) {
 		return errRecorded
 	}
 	if !t.Await(t.Scale.Of(t.Case.Expect.Within.Length), first.Gone) && t.Err() == nil {
@@ -56,34 +93,8 @@ func (t *Trial) Restart() error {
 	if err := cmp.Or(first.kill(), t.Err()); err != nil {
 		return err
 	}
+	t.Clients.restarted()
 	return t.Start()
-}
-
-// awaitEnd reports whether the target ended in time, and records an overrun if it did not.
-func (t *Trial) awaitEnd() bool {
-	g, within := t.Target, t.Scale.Of(t.Case.Expect.Within.Length)
-	g.run.Line = t.line()
-	if t.Await(within, g.HasEnded) {
-		g.observe()
-		return true
-	}
-	since := "the last step"
-	if t.at < 0 {
-		since = "its start"
-	} else if t.Case.Steps[t.at].IsStimulus() {
-		since = g.run.Last().Name
-	}
-	g.run.Overrun = t.overrun("within ", within, since)
-	return false
-}
-
-// overrun diagnoses what is still there at a deadline. It gives nil if the trial was cut short.
-func (t *Trial) overrun(deadline string, limit time.Duration, since string) *record.Overrun {
-	if t.Err() != nil {
-		return nil
-	}
-	t.timeline.instant(result.EventDeadline, deadline+limit.String())
-	return &record.Overrun{Limit: limit, Since: since, Diagnosis: t.diagnose()}
 }
 
 // recordAftermath records what a target that has ended leaves behind. Leaks
@@ -91,21 +102,20 @@ func (t *Trial) overrun(deadline string, limit time.Duration, since string) *rec
 func (t *Trial) recordAftermath(done func() bool) {
 	g, after := t.Target, &record.Aftermath{}
 	g.run.Line = t.line()
-	switch {
-	case g.goneAtEnd:
+	switch grace := t.leakGrace(); {
 	case t.Case.Expect.Allow.Has(spec.AllowLeaks):
-		t.Poll(t.graceLeft(), g.Gone, done)
-		t.Drain()
-	case t.Await(t.graceLeft(), g.Gone):
-		t.Drain()
-	default:
-		after.Leaks = t.leaks()
+		t.pollUntil(grace, g.Gone, done)
+	case !t.pollUntil(grace, g.Gone, nil):
+		after.Leaks = t.leaks(grace)
+	case grace.missedUnseen(g.supervisor.EmptiedAt):
+		after.Leaks = &record.Leaks{Overrun: *grace.overrunAt(g.supervisor.EmptiedAt, sinceEnd), Names: "a process that has ended since"}
 	}
-	switch {
-	case t.Case.PID1:
-		after.LeaksUnseen = "under pid1: the kernel kills them with the namespace"
-	case !procfs.Supported:
-		after.LeaksUnseen = "on this system"
+	if !g.goneAtEnd {
+		t.Drain()
+	}
+	after.Abandoned, after.LeaksUnseen = g.namespace.abandoned, g.namespace.unseen
+	if !procfs.Supported {
+		after.LeaksUnseen = "this system gives orphans to launchd, out of sight"
 	}
 	if g.Terminal != nil {
 		after.Terminal = g.TerminalChanges()
@@ -115,27 +125,26 @@ func (t *Trial) recordAftermath(done func() bool) {
 	}
 }
 
-// graceLeft is what remains of the leak grace of a target that has ended.
-func (t *Trial) graceLeft() time.Duration {
-	return t.Scale.Of(timing.LeakGrace) - time.Since(t.Target.EndedAt)
+const sinceEnd = "the target ended"
+
+// leakGrace is for a target that has ended.
+func (t *Trial) leakGrace() deadline {
+	return t.newDeadline(t.Target.EndedAt, t.Scale.Of(timing.LeakGrace))
 }
 
-func (t *Trial) leaks() *record.Leaks {
+func (t *Trial) leaks(grace deadline) *record.Leaks {
 	g := t.Target
-	// With none to list, they have just gone or they fork faster than we can look.
-	if len(g.Tree()) == 0 && t.Await(timing.Settle, g.Gone) {
+	// If none can be listed, either the last has just ended or they fork faster than we can look.
+	if t.Err() != nil || len(g.Tree()) == 0 && t.Await(timing.Settle, g.Gone) {
 		return nil
 	}
-	names := g.Survivors()
-	overrun := t.overrun("leak grace of ", t.Scale.Of(timing.LeakGrace), "the target ended")
-	if overrun == nil {
-		return nil
-	}
-	return &record.Leaks{Overrun: *overrun, Names: names}
+	leaks := &record.Leaks{Overrun: *grace.overrunAt(time.Now(), sinceEnd), Names: g.Survivors()}
+	t.timeline.instant(result.EventDeadline, "leak grace of "+leaks.Limit.String())
+	leaks.Diagnosis = t.diagnose()
+	return leaks
 }
 
 // leaksAreDone reports whether nothing that an allowed leak may yet do bears on the verdict.
 func (t *Trial) leaksAreDone() bool {
-	return t.Target.Gone() || !t.wanting(&record.Record{Runtime: t.Runtime, Output: &record.Output{Tally: t.output.expect.Tally()},
-		Files: t.files.look(t.Environment)})
+	return t.Target.Gone() || !t.forecast.LeaksMatter(&record.Record{Runtime: t.Runtime, Output: &record.Output{Tally: t.output.expect.Tally()}, Files: t.Files.record()})
 }

@@ -1,66 +1,188 @@
 package trial
 
 import (
-	"errors"
-	"io"
+	"bytes"
+	"fmt"
+	"maps"
 	"os"
-	"syscall"
+	"path/filepath"
+	"slices"
+	"time"
 
 	"sigtest/harness/match"
 	"sigtest/harness/record"
 	"sigtest/harness/spec"
+	"sigtest/harness/timing"
 )
 
-// Exists reports whether a path of the spec is there.
-func (e *Environment) Exists(path spec.Text) bool {
-	_, err := os.Lstat(e.seen(path))
-	return err == nil
+// Files follows the paths that a case waits for or expects something of.
+type Files struct {
+	*Environment
+	// old is what they named before the case's files and setup.
+	old map[string]version
+	// atStart and atStimulus have an entry for each of expect.files, and are nil until that moment.
+	atStart    []map[string]content
+	atStimulus []bool
 }
 
-// expectedFiles follows the paths of expect.files.
-type expectedFiles struct {
-	// wereThere is nil until the case's first stimulus.
-	wereThere []bool
-}
-
-func (f *expectedFiles) atStimulus(e *Environment) {
-	if f.wereThere != nil {
-		return
-	}
-	for _, file := range e.Case.Expect.Files {
-		f.wereThere = append(f.wereThere, e.Exists(file.Key))
-	}
-}
-
-func (f *expectedFiles) look(e *Environment) (files []record.File) {
-	for i, expected := range e.Case.Expect.Files {
-		path := e.seen(expected.Key)
-		_, err := os.Lstat(path)
-		file := record.File{There: err == nil, AtStimulus: f.wereThere != nil && f.wereThere[i]}
-		if err != nil && !errors.Is(err, syscall.ENOENT) && !errors.Is(err, syscall.ENOTDIR) {
-			file.Unseen = reason(err)
+// rememberOld returns how long the case must wait for a write to show, since
+// a file's times may be too coarse to tell two writes apart.
+func (f *Files) rememberOld() (wait time.Duration) {
+	var paths []spec.Path
+	for _, s := range f.Case.Steps {
+		if path := s.Action.Traits().File; path != nil {
+			paths = append(paths, *path)
 		}
-		if text := expected.Value.Contains; file.There && !text.IsEmpty() {
-			search(path, text.Value(e.Runtime), &file)
-		}
-		files = append(files, file)
 	}
-	return files
+	for _, expected := range f.Case.Expect.Files {
+		if expected.Value.State == spec.Exists {
+			paths = append(paths, expected.Key)
+		}
+	}
+	f.old = map[string]version{}
+	for _, path := range paths {
+		names, _ := f.find(path) // A later look meets the fault again.
+		for _, name := range names {
+			if filepath.Clean(name) == f.Runtime.Tmp { // That one is the case's own.
+				continue
+			}
+			now := versionOf(name)
+			f.old[filepath.Clean(name)] = now
+			if age := time.Since(time.Unix(now.file.changed.Unix())); age >= 0 {
+				wait = max(wait, timing.FileTime-age)
+			}
+		}
+	}
+	return wait
 }
 
-func search(path, text string, into *record.File) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // A fifo would block us.
-		into.Unread = "it is not a regular file"
-		return
-	}
-	finder := match.NewFinder(text)
-	file, err := os.Open(path)
-	if err == nil {
-		into.Size, err = io.Copy(finder, file)
-		_ = file.Close()
-	}
-	into.Contains = finder.Found
+func (f *Files) isOld(name string) bool {
+	before, known := f.old[filepath.Clean(name)]
+	return known && before == versionOf(f.root+name)
+}
+
+// Look reports whether a path names anything, and whether any of that is new or changed since the case began.
+func (f *Files) Look(path spec.Path) (there, fresh bool, err error) {
+	names, err := f.find(path)
 	if err != nil {
-		into.Unread = "it cannot be read: " + reason(err)
+		return false, false, fmt.Errorf("cannot look for %s: %s", path.Shown(f.Runtime), reason(err))
 	}
+	return len(names) > 0, slices.ContainsFunc(names, func(name string) bool { return !f.isOld(name) }), nil
+}
+
+// rememberStart reads the files that must stay unchanged.
+func (f *Files) rememberStart() error {
+	if f.atStart != nil {
+		return nil
+	}
+	f.atStart = make([]map[string]content, len(f.Case.Expect.Files))
+	for i, expected := range f.Case.Expect.Files {
+		if expected.Value.State != spec.Unchanged {
+			continue
+		}
+		f.atStart[i] = map[string]content{}
+		names, err := f.find(expected.Key)
+		for _, name := range names {
+			if err == nil {
+				f.atStart[i][name], err = contentOf(f.root + name)
+			}
+		}
+		if err != nil {
+			return NoVerdict(expected.Key.Line, "cannot read "+expected.Key.Shown(f.Runtime)+" to compare it later: "+reason(err), "make it readable")
+		}
+	}
+	return nil
+}
+
+func (f *Files) rememberStimulus() {
+	if f.atStimulus != nil {
+		return
+	}
+	f.atStimulus = make([]bool, len(f.Case.Expect.Files))
+	for i, expected := range f.Case.Expect.Files {
+		if expected.Value.State == spec.Removed {
+			f.atStimulus[i], _, _ = f.Look(expected.Key) // The look at the end meets a fault again.
+		}
+	}
+}
+
+// record looks at every path of expect.files.
+func (f *Files) record() (all []record.Files) {
+	for i, expected := range f.Case.Expect.Files {
+		files := record.Files{AtStimulus: f.atStimulus != nil && f.atStimulus[i]}
+		names, err := f.find(expected.Key)
+		if err != nil {
+			files.Unseen = reason(err)
+		}
+		gone := maps.Clone(f.atStart[i])
+		for _, name := range names {
+			file := f.examine(name, expected.Value, f.atStart[i])
+			file.Name = f.shownFile(expected.Key, name)
+			files.Found = append(files.Found, file)
+			delete(gone, name)
+		}
+		for _, name := range slices.Sorted(maps.Keys(gone)) {
+			files.Gone = append(files.Gone, f.shownFile(expected.Key, name))
+		}
+		all = append(all, files)
+	}
+	return all
+}
+
+func (f *Files) examine(name string, want spec.FileState, atStart map[string]content) record.File {
+	file, path := record.File{Old: f.isOld(name)}, f.root+name
+	var err error
+	switch {
+	case want.State == spec.Unchanged:
+		var now content
+		now, err = contentOf(path)
+		before, known := atStart[name]
+		file.Change = changeOf(before, now, known)
+	case !want.Contains.IsEmpty():
+		finder := match.NewFinder(want.Contains.Value(f.Runtime))
+		file.Size, err = copyFile(finder, path)
+		file.Contains = finder.Found
+	}
+	if err != nil {
+		file.Unread = reason(err)
+	}
+	mustGo := want.State == spec.Absent || want.State == spec.Removed
+	if mustGo || file.Change != "" || file.Size > 0 && !file.Contains {
+		file.Excerpt = excerpt(path, f.Case.HelperSecrets)
+	}
+	return file
+}
+
+func changeOf(before, now content, known bool) record.Change {
+	switch {
+	case !known:
+		return record.New
+	case before.digest != now.digest || before.link != now.link:
+		return record.NewContent
+	case before.mode != now.mode:
+		return record.NewMode
+	}
+	return ""
+}
+
+// maxExcerpted is the size of the largest file of which a report shows anything.
+const maxExcerpted = 16 << 20
+
+// excerpt gives the first and last lines of a file.
+func excerpt(path string, secrets spec.Secrets) string {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil || !info.Mode().IsRegular():
+		return ""
+	case info.Size() > maxExcerpted:
+		return fmt.Sprintf("[%d bytes]", info.Size())
+	}
+	text, _ := os.ReadFile(path) // A file that cannot be read shows nothing.
+	if bytes.IndexByte(text, 0) >= 0 {
+		return fmt.Sprintf("[%d bytes that are not text]", len(text))
+	}
+	lines := lineWriter{log: &transcript{secrets: secrets}}
+	lines.write(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), 0)
+	lines.flush()
+	return lines.log.text()
 }

@@ -20,22 +20,33 @@ import (
 // noSuchPID is above every pid that Linux gives out.
 const noSuchPID = 1<<22 + 1
 
-// helper is one run of a command that must exit 0. What it leaves running
+// Helper is one run of a command that must exit 0. What it leaves running
 // lives, and has its output read, until the case ends.
-type helper struct {
-	spec.Helper
-	phase string
-	limit time.Duration
-	// pid is the value of $PID, or zero.
-	pid int
+type Helper struct {
+	command spec.Helper
+	phase   string
+	// runtime has no PID for a command of the setup or teardown.
+	runtime spec.Runtime
 	// inside is the target whose PID namespace it runs in, if any.
 	inside *Target
+
+	loop   *Loop
+	under  *slot
+	job    *proc.Job
+	output *sink
+	stream *stream
+	// cutShort says that the end of the target's namespace has killed it.
+	cutShort bool
 }
 
 // runAround runs a command of the setup or teardown, whose failure is no fault of the target.
 func (t *Trial) runAround(phase string, c spec.Command) error {
 	begun := t.timeline.now()
-	err := t.runHelper(helper{Helper: spec.Helper{Command: c}, phase: phase, limit: t.Scale.Of(t.Case.Timeout)})
+	h := &Helper{command: spec.Helper{Command: c}, phase: phase, runtime: spec.Runtime{Port: t.Runtime.Port, Tmp: t.Runtime.Tmp}}
+	err := t.launchHelper(h)
+	if err == nil {
+		err = h.Await(t.Scale.Of(t.Case.Timeout))
+	}
 	t.timeline.span(begun, result.EventHelper, phase+": "+c.Shown(t.Runtime))
 	if halt, ok := errors.AsType[*record.Halt](err); ok {
 		halt.Outcome = result.Error
@@ -43,68 +54,123 @@ func (t *Trial) runAround(phase string, c spec.Command) error {
 	return err
 }
 
-// Exec runs a step's helper, in which $PID is the target.
-func (t *Trial) Exec(s *spec.Step, phase string, command spec.Helper) error {
-	h := helper{Helper: command, phase: phase, limit: t.Limit(s), pid: t.Runtime.PID}
-	if !t.Case.PID1 {
-		return t.runHelper(h)
+// Exec runs a helper in which $PID is the target.
+func (t *Trial) Exec(command spec.Helper, limit time.Duration) error {
+	h, err := t.StartHelper("exec", command)
+	if err != nil {
+		return err
 	}
-	h.inside = t.Target
-	err := t.runHelper(h)
-	if errors.Is(err, syscall.ESRCH) {
-		// The namespace has ended, and where the teardown runs, 1 is another process.
-		h.inside, h.pid = nil, noSuchPID
-		return t.runHelper(h)
+	if err := h.Await(limit); err != nil || !h.cutShort {
+		return err
+	}
+	t.timeline.instant(result.EventHelper, "the target's end killed the command")
+	if !t.Target.toldToStop() {
+		return h.unmetOutput()
+	}
+	// It cannot have been the stop, so it was a check, and that has yet to give its answer.
+	t.Await(limit, t.Target.HasEnded)
+	if h, err = t.StartHelper("exec", command); err != nil {
+		return err
+	}
+	if err = h.Await(limit); err == nil || !h.job.Ended {
+		return nil
 	}
 	return err
 }
 
-func (t *Trial) runHelper(h helper) error {
-	rt := t.Runtime
-	rt.PID = h.pid
-	output := &sink{expect: match.NewExpect(match.Rules{Groups: h.Output.Patterns(rt)}), log: transcript{secrets: t.Case.HelperSecrets}}
-	stream, writeEnd, err := t.listenOnPipe(output)
-	if err != nil {
-		return NoVerdict(h.Command.Line, h.phase+": cannot make a pipe: "+err.Error(), "")
+// toldToStop reports whether the run's last stimulus is one that asks a program to end.
+func (g *Target) toldToStop() bool {
+	last := g.run.Last()
+	return last.MaySend != 0 || slices.Contains([]syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGKILL}, last.Signal)
+}
+
+// unmetOutput is for a helper that was cut short.
+func (h *Helper) unmetOutput() error {
+	if h.output.expect.Tally().Missing == nil {
+		return nil
 	}
-	under, launch := t.supervisors.helpers, &proc.Launch{Env: t.env, Stdio: [3]proc.FD{t.worker.machine.null, writeEnd, writeEnd}}
-	if h.pid != 0 {
-		launch.Env = setenv(slices.Clone(t.env), "PID", strconv.Itoa(h.pid))
+	return NoVerdict(h.command.Command.Line, h.name()+" ended with the target's namespace before it had printed its `output`",
+		"check that in a later step, which runs outside the namespace")
+}
+
+func (h *Helper) name() string {
+	return fmt.Sprintf("%s `%s`", h.phase, h.command.Command.Shown(h.runtime))
+}
+
+// StartHelper is the first half of Exec.
+func (t *Trial) StartHelper(phase string, command spec.Helper) (*Helper, error) {
+	h := &Helper{command: command, phase: phase, runtime: t.Runtime}
+	if !t.Case.PID1 {
+		return h, t.launchHelper(h)
+	}
+	if g := t.Target; !g.Ended && !g.killed && g.HeldAt.IsZero() {
+		h.inside = t.Target
+		if err := t.launchHelper(h); !errors.Is(err, syscall.ESRCH) {
+			return h, err
+		}
+	}
+	// The target's namespace has ended. In the helpers' own, pid 1 is their supervisor, so $PID must not be 1.
+	h.inside, h.runtime.PID = nil, noSuchPID
+	return h, t.launchHelper(h)
+}
+
+func (t *Trial) launchHelper(h *Helper) error {
+	h.loop, h.under = t.Loop, t.supervisors.helpers
+	h.output = &sink{expect: match.NewExpect(match.Rules{Groups: h.command.Output.Patterns(h.runtime)}), log: transcript{secrets: t.Case.HelperSecrets}}
+	stream, writeEnd, err := t.listenOnPipe(h.output)
+	if err != nil {
+		return NoVerdict(h.command.Command.Line, h.phase+": cannot make a pipe: "+err.Error(), "")
+	}
+	defer writeEnd.Close()
+	launch := &proc.Launch{Env: t.env, Stdio: [3]proc.FD{t.worker.machine.null, writeEnd, writeEnd}}
+	if h.runtime.PID != 0 {
+		launch.Env = setenv(slices.Clone(t.env), "PID", strconv.Itoa(h.runtime.PID))
 	}
 	if h.inside != nil {
-		under, launch.Inside, launch.MountsOf = t.supervisors.targets, h.inside.PID, t.supervisors.helperMounts()
+		h.under, launch.Inside, launch.MountsOf = t.supervisors.targets, h.inside.PID, t.supervisors.helperMounts()
 	}
-	job, err := t.launch(under, h.Command, rt, launch)
-	writeEnd.Close()
-	if err != nil {
+	h.stream = stream
+	h.job, err = t.launch(h.under, h.command.Command, h.runtime, launch)
+	return err
+}
+
+// Await waits for the helper's end, and fails if that is late or not as it should be.
+func (h *Helper) Await(limit time.Duration) error {
+	name := h.name()
+	deadline := h.loop.newDeadline(time.Now(), limit)
+	ended := h.loop.pollUntil(deadline, func() bool { return h.job.Ended }, nil)
+	h.stream.drain()
+	h.stream.detach()
+
+	if err := deadline.passedUnseen(name, ended); err != nil && deadline.missedUnseen(h.job.EndedAt) {
 		return err
 	}
-	ended := t.Await(h.limit, func() bool { return job.Ended })
-	stream.drain(t.worker.buf)
-	stream.detach()
-
 	var problem string
-	switch seen := output.expect.Tally(); {
+	switch seen := h.output.expect.Tally(); {
 	case !ended:
-		_ = under.Signal(job, syscall.SIGKILL, proc.ToGroup) // If this fails, the case's end kills it.
-		problem = "was still running after " + h.limit.String()
-	case h.endedWithNamespace(job):
+		_ = h.under.Signal(h.job, syscall.SIGKILL, proc.ToGroup) // If this fails, the case's end kills it.
+		problem = "was still running after " + limit.String()
+	case h.endedWithNamespace():
+		h.cutShort = true
 		return nil
-	case job.Status != 0:
-		problem = fmt.Sprintf("ended with %s, expected exit code 0", record.StatusOf(job.Status))
+	case h.job.Status != 0:
+		problem = fmt.Sprintf("ended with %s, expected exit code 0", record.StatusOf(h.job.Status))
 	case seen.Missing != nil:
-		problem = "did not print " + h.Output[seen.Done][seen.Missing[0]].Shown(rt)
+		problem = "did not print " + h.command.Output[seen.Done][seen.Missing[0]].Shown(h.runtime)
 	default:
 		return nil
 	}
-	halt := Failure(h.Command.Line, "%s `%s` %s", h.phase, h.Command.Shown(rt), problem)
-	halt.Detail = t.Case.HelperSecrets.Hide(textOf(output.log.lines()))
+	halt := Failure(h.command.Command.Line, "%s %s", name, problem)
+	halt.Code, halt.Detail = result.HelperFailed, h.output.log.text()
+	if h.under.kind != proc.Plain && strings.Contains(strings.ToLower(halt.Detail), "no such process") {
+		halt.Hint = "Under pid1, `exec` and `stop` can signal only the target's processes, and `setup` and `teardown` only each other's."
+	}
 	return halt
 }
 
 // endedWithNamespace reports whether the target's end has killed the helper or a command of its shell.
-func (h *helper) endedWithNamespace(job *proc.Job) bool {
-	if h.inside == nil || record.StatusOf(job.Status).Shell() != 128+int(syscall.SIGKILL) {
+func (h *Helper) endedWithNamespace() bool {
+	if h.inside == nil || record.StatusOf(h.job.Status).Shell() != 128+int(syscall.SIGKILL) {
 		return false
 	}
 	first, alive := procfs.Stat(h.inside.PID)
@@ -118,12 +184,4 @@ func (s supervisors) helperMounts() int {
 		return 0
 	}
 	return s.helpers.PID
-}
-
-func textOf(lines record.Lines) string {
-	var texts []string
-	for _, e := range lines.Ends(record.KeptLinesFew) {
-		texts = append(texts, e.Text)
-	}
-	return strings.Join(texts, "\n")
 }

@@ -27,9 +27,13 @@ type Loop struct {
 	// onNews is called whenever a job may have changed its state.
 	onNews func()
 
-	streams []*stream
-	polled  []unix.PollFd
-	err     error
+	// alarm, if set, cuts every wait short with errOverdue when it runs out.
+	alarm *deadline
+
+	lateness lateness
+	streams  []*stream
+	polled   []unix.PollFd
+	err      error
 }
 
 // Err is set once nothing more that is seen can be held against the target.
@@ -48,6 +52,7 @@ func (l *Loop) Await(limit time.Duration, done func() bool) bool { return l.Poll
 // Poll is Await for a state that gives no event: look is called at growing
 // intervals, and done after every event. Either may be nil, and either ends the wait.
 func (l *Loop) Poll(limit time.Duration, done, look func() bool) bool {
+	l.onNews() // News may have come with a supervisor's answer.
 	begun := time.Now()
 	deadline := begun.Add(limit)
 	next := deadline
@@ -72,27 +77,41 @@ func (l *Loop) Poll(limit time.Duration, done, look func() bool) bool {
 		if late {
 			break
 		}
-		l.pump(min(time.Until(next), time.Until(deadline)))
+		l.pump(min(time.Until(next), time.Until(deadline), timing.Heartbeat))
+		l.checkAlarm()
 	}
 	return false
+}
+
+func (l *Loop) checkAlarm() {
+	if l.alarm == nil || l.alarm.left() > 0 {
+		return
+	}
+	l.CatchUp() // If the target has ended, this takes the alarm away.
+	if l.alarm != nil && l.alarm.left() <= 0 {
+		l.alarm = nil
+		l.fail(errOverdue)
+	}
 }
 
 // CatchUp takes in all that has happened, so that a verdict never rests on our own lateness.
 func (l *Loop) CatchUp() {
 	for _, s := range l.supervisors.both() {
 		if s.busy() {
-			_ = s.Sync() // review sees a failure.
+			_ = s.Sync() // checkState finds a supervisor that has failed.
 		}
 	}
+	l.lateness.attend(0)
 	l.Drain()
 	l.peek()
-	l.review()
+	l.lateness.attend(0)
+	l.checkState()
 }
 
 // Drain reads all that has been written so far.
 func (l *Loop) Drain() {
 	for _, s := range l.streams {
-		s.drain(l.worker.buf)
+		s.drain()
 	}
 }
 
@@ -100,6 +119,9 @@ func (l *Loop) Drain() {
 // interrupt, and takes in what came.
 func (l *Loop) pump(timeout time.Duration) {
 	timeout = l.noteSlowness(timeout)
+	if l.alarm != nil {
+		timeout = min(timeout, l.alarm.left())
+	}
 	behind := slices.ContainsFunc(l.streams, (*stream).behind)
 	if behind {
 		timeout = min(timeout, timing.Peek)
@@ -108,10 +130,11 @@ func (l *Loop) pump(timeout time.Duration) {
 	if err := proc.Poll(fds, timeout); err != nil {
 		l.fail(fmt.Errorf("cannot wait for the target: %w", err))
 	}
+	l.lateness.attend(max(timeout, 0))
 	paused := true
 	for i, s := range l.streams {
 		if fds[i].Revents != 0 {
-			s.read(l.worker.buf)
+			s.read()
 			paused = false
 		}
 	}
@@ -124,7 +147,7 @@ func (l *Loop) pump(timeout time.Duration) {
 		}
 	}
 	l.streams = slices.DeleteFunc(l.streams, (*stream).ended)
-	l.review()
+	l.checkState()
 }
 
 // descriptors lists the streams, then the supervisors, then the interrupt.
@@ -161,11 +184,12 @@ func (l *Loop) noteSlowness(timeout time.Duration) time.Duration {
 
 func (l *Loop) peek() {
 	for _, s := range l.streams {
-		s.waits.Peek()
+		s.sink.waits.Peek()
 	}
 }
 
-func (l *Loop) review() {
+// checkState puts the target's state on record, and sets Err if a supervisor has failed or sigtest is interrupted.
+func (l *Loop) checkState() {
 	l.onNews()
 	for _, s := range l.supervisors.both() {
 		l.fail(s.err())

@@ -118,7 +118,7 @@ func (m *Machine) tryPID1() error {
 	s, err := m.Pool.Supervisor(proc.Namespacing)
 	if err == nil {
 		defer m.Pool.Dismiss(s)
-		// The namespace is set up before the exec, which a folder then fails.
+		// "/" cannot be run, but that shows only after the namespace has been set up.
 		_, err = s.Start(&proc.Launch{Path: "/", Dir: "/", Args: []string{"/"}, PID1: true, Stdio: [3]proc.FD{m.null, m.null, m.null}})
 	}
 	if refusal, refused := errors.AsType[proc.NamespaceError](err); refused {

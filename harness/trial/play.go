@@ -23,11 +23,18 @@ type Action interface {
 // errRecorded ends the steps for a reason that the record of the run shows.
 var errRecorded = errors.New("the run did not end cleanly")
 
-// Play runs a case as it is written. wanting is asked, while a leak that the
-// case allows is still at work, whether the record lacks something that it may yet supply.
-func (w *Worker) Play(c *spec.Case, wanting func(*record.Record) bool) *record.Record {
+// Forecast tells a trial, from the record so far, whether going on is of any use.
+type Forecast interface {
+	// LeaksMatter is asked while a leak that the case allows is still at work.
+	LeaksMatter(*record.Record) bool
+	// RunFailed is asked before a restart.
+	RunFailed(*record.Record) bool
+}
+
+// Play runs a case as it is written.
+func (w *Worker) Play(c *spec.Case, forecast Forecast) *record.Record {
 	return w.Run(c, func(t *Trial) error {
-		t.wanting = wanting
+		t.forecast = forecast
 		if err := t.Start(); err != nil {
 			return err
 		}
@@ -35,8 +42,7 @@ func (w *Worker) Play(c *spec.Case, wanting func(*record.Record) bool) *record.R
 			t.afterHalt(err)
 			return err
 		}
-		t.watchEnd()
-		return nil
+		return t.watchEnd()
 	})
 }
 
@@ -45,9 +51,13 @@ func (t *Trial) TakeSteps() error {
 	for i := range t.Case.Steps {
 		t.at = i
 		err := t.take(&t.Case.Steps[i])
-		if err != nil || t.Err() != nil {
+		if !errors.Is(err, errRecorded) && !t.inTime() {
+			err = errRecorded
+		}
+		if err != nil {
 			return cmp.Or(t.Err(), err)
 		}
+		t.Clients.afterStep()
 	}
 	return nil
 }
@@ -86,12 +96,16 @@ func (e *Environment) anyStep(such func(spec.Traits) bool) bool {
 }
 
 // armWaits starts matching the coming output waits, up to the next step that
-// discards earlier output: a restart, or the run's first stimulus if that is yet to come.
-func (t *Trial) armWaits(beforeStimulus bool) {
+// discards earlier output: a restart or a stimulus. Stimuli in a row count as one.
+func (t *Trial) armWaits() {
+	rest := t.Case.Steps[t.at+1:]
+	for t.at >= 0 && len(rest) > 0 && rest[0].IsStimulus() {
+		rest = rest[1:]
+	}
 	var chain []*match.Pattern
-	for _, s := range t.Case.Steps[t.at+1:] {
+	for _, s := range rest {
 		traits := s.Action.Traits()
-		if traits.Restarts || beforeStimulus && traits.Role == spec.Stimulus {
+		if traits.Restarts || traits.Role == spec.Stimulus {
 			break
 		}
 		if traits.Output != nil {
@@ -100,6 +114,14 @@ func (t *Trial) armWaits(beforeStimulus bool) {
 	}
 	t.output.waits.Arm(chain)
 	t.waited = 0
+}
+
+// CameEarlier reports whether a kept line from before the run's last stimulus matches.
+func (t *Trial) CameEarlier(m spec.Matcher) bool {
+	run, pattern := t.Target.run, m.Pattern(t.Runtime)
+	return slices.ContainsFunc(t.Lines().Kept, func(line record.Line) bool {
+		return line.At >= run.Started && line.At < run.Last().At && pattern.Match([]byte(line.Text))
+	})
 }
 
 // NextOutput gives the test of the next output wait. Waits are matched as the

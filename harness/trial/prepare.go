@@ -13,7 +13,7 @@ import (
 	"sigtest/harness/spec"
 )
 
-// prepare gives the case its port, folder and files, if this machine can run it.
+// prepare gives the case its port and folder, if this machine can run it.
 func (e *Environment) prepare(w *Worker) error {
 	m := w.machine
 	port, err := m.ports.take(&w.block)
@@ -35,6 +35,11 @@ func (e *Environment) prepare(w *Worker) error {
 			return err
 		}
 	}
+	return nil
+}
+
+func (e *Environment) writeFiles() error {
+	tmp := e.Runtime.Tmp
 	for _, f := range e.Case.Files {
 		name := strings.TrimPrefix(f.Key.Value(e.Runtime), tmp+"/")
 		if err := writeFile(filepath.Join(tmp, name), f.Value.Value(e.Runtime)); err != nil {

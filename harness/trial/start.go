@@ -15,8 +15,12 @@ func (t *Trial) Start() error {
 // StartWith is Start with a choice of whether stdout gets a pipe of its own.
 func (t *Trial) StartWith(ownStdout bool) error {
 	c := t.Case
-	t.armWaits(true)
-	target := &Target{loop: t.Loop, supervisor: t.supervisors.targets, stdin: proc.None, run: &record.Run{}}
+	if err := t.Files.rememberStart(); err != nil {
+		return err
+	}
+	t.armWaits()
+	target := &Target{loop: t.Loop, supervisor: t.supervisors.targets, stdin: proc.None, plan: t.planRun()}
+	target.run = &record.Run{Restarted: target.plan.restarts}
 	t.Target = target
 	launch := &proc.Launch{Env: t.env, Terminal: c.TTY, PID1: c.PID1, Ignore: c.Ignore, MountsOf: t.supervisors.helperMounts()}
 	theirs, err := target.openStreams(launch, &t.output, ownStdout)
@@ -28,9 +32,11 @@ func (t *Trial) StartWith(ownStdout bool) error {
 	if err != nil {
 		return NoVerdict(c.Line, "cannot set up the target's input and output: "+err.Error(), "a lower --jobs needs fewer descriptors and terminals")
 	}
-	for i, s := range c.Steps {
-		if file := s.Action.Traits().File; file != nil && t.Exists(*file) {
-			target.oldFiles = append(target.oldFiles, i)
+	for i := t.at + 1; i < len(c.Steps) && !c.Steps[i].Action.Traits().Restarts; i++ {
+		if file := c.Steps[i].Action.Traits().File; file != nil {
+			if _, met, _ := t.Files.Look(*file); met {
+				target.oldFiles = append(target.oldFiles, i)
+			}
 		}
 	}
 	t.timeline.instant(result.EventStart, c.Run.Shown(t.Runtime))

@@ -20,13 +20,19 @@ import (
 
 // Stimulus is what a step tests the target with.
 type Stimulus struct {
+	// Name is for reports, where the step's own words would not do.
+	Name string
 	// Signal is the one that it stands for, or zero, and To says who gets that.
 	Signal syscall.Signal
 	To     proc.Receiver
+	// MaySend are the signals that a helper may send in its place.
+	MaySend signals.Set
 	// Certain says that the signal is sent, and not only one that may follow.
 	Certain bool
 	// Direct says that Send is a call of Target.Signal and nothing else.
-	Direct  bool
+	Direct bool
+	// Typed says that the terminal sends the signal, to its foreground group.
+	Typed   bool
 	HangsUp bool
 	Send    func() error
 }
@@ -39,11 +45,13 @@ func (t *Trial) Stimulate(s *spec.Step, stimulus Stimulus) error {
 	}
 	defer t.Clients.resume()
 	t.Clients.settle()
-	if !g.ready {
-		t.awaitRest()
+	if err := t.awaitReadiness(s); err != nil {
+		return err
 	}
 	delivery := t.awaitItsWait(stimulus)
+	discard := t.watchReceivers(stimulus, &delivery)
 	t.recordStateBefore(stimulus)
+	t.Clients.awaitBegun()
 	if !stimulus.Direct { // For a signal, the supervisor looks as it sends.
 		t.CatchUp()
 	}
@@ -53,38 +61,53 @@ func (t *Trial) Stimulate(s *spec.Step, stimulus Stimulus) error {
 	if g.Ended || t.Err() != nil {
 		return t.tooLate(s)
 	}
+	if err := t.send(s, stimulus, delivery); err != nil {
+		return err
+	}
+	t.Clients.resume()
+	t.confirmDiscard(discard)
+	return nil
+}
 
-	sent := record.Stimulus{Name: t.Describe(s), Step: t.Describe(s), Line: s.Line, Signal: stimulus.Signal, HangsUp: stimulus.HangsUp}
-	kind := result.EventStep
+// send puts the stimulus on record first, since the target may end before Send returns.
+func (t *Trial) send(s *spec.Step, stimulus Stimulus, delivery diagnose.Delivery) error {
+	g, step := t.Target, t.Describe(s)
+	sent := record.Stimulus{Name: cmp.Or(stimulus.Name, step), Step: t.at, Signal: stimulus.Signal, MaySend: stimulus.MaySend, HangsUp: stimulus.HangsUp}
+	event := result.Event{Kind: result.EventStep, Text: step}
 	if stimulus.Direct {
-		sent.Name, kind = signals.Name(stimulus.Signal), result.EventSignal
+		event = result.Event{Kind: result.EventSignal, Text: sent.Name}
 	}
-	sent.Met = t.Clients.encounters()
-	t.Clients.mark(sent.Name)
-	sent.At, g.linesThen = t.timeline.now(), t.LineCount()
-	if err := stimulus.Send(); err != nil {
-		return t.notSent(s, err)
-	}
+	earlier := g.delivery
 	g.delivery = diagnose.Delivery{}
 	if stimulus.Certain {
 		g.delivery = delivery
-		sent.Unhandled = procfs.Supported && delivery.Target.Default(stimulus.Signal)
+		sent.Unhandled = procfs.Supported && delivery.Target.PID != 0 && delivery.Target.Default(stimulus.Signal)
 	}
+	t.Clients.mark(sent.Name, step)
+	t.output.log.endFold()
+	t.Act(sent.Name)
+	sent.At, g.linesThen = t.timeline.now(), t.LineCount()
 	g.run.Stimuli = append(g.run.Stimuli, sent)
-	t.timeline.add(result.Event{At: sent.At, Kind: kind, Text: sent.Name})
+	if err := stimulus.Send(); err != nil {
+		g.run.Stimuli, g.delivery = g.run.Stimuli[:len(g.run.Stimuli)-1], earlier
+		t.Clients.unmark()
+		return t.notSent(s, err)
+	}
+	t.Clients.confirmBegun()
+	event.At = sent.At
+	t.timeline.add(event)
 	return nil
 }
 
 // recordStateBefore notes what later steps and the verdict compare with.
 func (t *Trial) recordStateBefore(stimulus Stimulus) {
 	g := t.Target
-	if g.run.Stimuli == nil {
-		t.Drain()
-		t.armWaits(false)
+	t.Drain()
+	if t.at == 0 || !t.Case.Steps[t.at-1].IsStimulus() {
+		t.armWaits()
 	}
-	t.files.atStimulus(t.Environment)
+	t.Files.rememberStimulus()
 	if g.Terminal != nil && (stimulus.Signal == syscall.SIGTSTP || stimulus.Signal == syscall.SIGSTOP) {
-		t.Drain()
 		g.BeforeStop = g.TerminalChanges()
 	}
 }
@@ -99,15 +122,25 @@ func (g *Target) awaitDelivery(stimulus Stimulus) {
 	g.Settle()
 }
 
-// awaitRest stands in for waits that were true before the target had run at all.
-func (t *Trial) awaitRest() {
-	t.Target.ready = true
-	t.Note("no step before the stimulus shows that the target is ready, so sigtest waited for it to come to rest")
-	rest := procfs.Rest{Root: t.Target.Root()}
-	t.Poll(t.Scale.Of(timing.StartUp), t.Target.HasEnded, func() bool {
+// awaitReadiness waits for rest, where every wait so far was true before the target had run at all.
+func (t *Trial) awaitReadiness(s *spec.Step) error {
+	g := t.Target
+	if g.ready {
+		return nil
+	}
+	g.ready = true
+	rest, limit := procfs.Rest{Root: g.Root()}, t.Scale.Of(timing.StartUp)
+	rested := t.pollUntil(t.newDeadline(time.Now(), limit), g.HasEnded, func() bool {
 		_, resting := rest.Observe()
 		return resting
 	})
+	if !rested {
+		why := cmp.Or(procfs.Visible(g.Tree()), fmt.Errorf("it did not come to rest in %s", limit))
+		return NoVerdict(s.Line, fmt.Sprintf("no step before `%s` shows that the target is ready, and %s", t.Describe(s), why),
+			"put a wait before it that the target has to do something for, such as `wait: TEXT`")
+	}
+	t.Note("no step before the stimulus shows that the target is ready, so sigtest waited for it to come to rest")
+	return nil
 }
 
 // awaitItsWait lets a target that has just said it is ready get to the call

@@ -3,9 +3,11 @@ package trial
 import (
 	"errors"
 	"syscall"
+	"time"
 
 	"sigtest/harness/match"
 	"sigtest/harness/proc"
+	"sigtest/harness/timing"
 )
 
 // What a pipe or terminal can hold. A drain stops there, since a chatty
@@ -15,12 +17,19 @@ const (
 	terminalCapacity = 128 << 10
 )
 
+// pileUp is the size of a read that may have had a writer waiting behind it. A terminal gives 4 KiB at most.
+const pileUp = 2 << 10
+
 // sink is where the output of one program goes, from all its streams.
 type sink struct {
-	expect *match.Expect
-	waits  match.Waits
-	log    transcript
+	expect  *match.Expect
+	waits   match.Waits
+	log     transcript
+	backlog backlog
 }
+
+// hurry says that the target's time counts from now on.
+func (s *sink) hurry() { s.backlog.urgent = true }
 
 // stream is one descriptor of output, on its way to a sink.
 type stream struct {
@@ -28,18 +37,19 @@ type stream struct {
 	terminal bool    // fd belongs to the terminal, which closes it
 	bytes    int64
 
-	echo     match.Echo
-	cleaner  match.Cleaner
-	source   *match.Source
-	waits    *match.Waits
-	writer   lineWriter
-	timeline *timeline
+	loop    *Loop
+	sink    *sink
+	echo    match.Echo
+	cleaner match.Cleaner
+	source  *match.Source
+	cursor  *match.Cursor
+	writer  lineWriter
 	// divert, if set, takes the text in place of the sink.
 	divert func([]byte)
 }
 
 func (l *Loop) listen(fd proc.FD, to *sink) *stream {
-	s := &stream{fd: fd, source: match.NewSource(to.expect, &to.waits), waits: &to.waits, writer: lineWriter{log: &to.log}, timeline: l.timeline}
+	s := &stream{fd: fd, loop: l, sink: to, source: match.NewSource(to.expect), cursor: to.waits.NewCursor(), writer: lineWriter{log: &to.log}}
 	l.streams = append(l.streams, s)
 	return s
 }
@@ -57,14 +67,18 @@ func (l *Loop) listenOnPipe(to *sink) (*stream, proc.FD, error) {
 func (s *stream) ended() bool { return s == nil || s.fd == proc.None }
 
 // behind reports whether a long unfinished line has yet to be tried against a wait.
-func (s *stream) behind() bool { return s.waits.Behind() }
+func (s *stream) behind() bool { return s.sink.waits.Behind() }
 
 // read takes one buffer of output and returns its size.
-func (s *stream) read(buf []byte) int {
+func (s *stream) read() int {
 	if s.ended() {
 		return 0
 	}
+	buf := s.loop.worker.buf
 	n, err := s.fd.Read(buf)
+	if n >= pileUp {
+		s.loop.lateness.outputPiledUp()
+	}
 	if n > 0 {
 		s.bytes += int64(n)
 		s.take(s.echo.Filter(buf[:n]))
@@ -80,28 +94,34 @@ func (s *stream) take(raw []byte) {
 		s.divert(text)
 		return
 	}
-	s.source.Write(text)
-	s.writer.write(text, s.timeline.now())
+	l, begun := s.loop, time.Now()
+	s.writer.write(text, begun.Sub(l.timeline.began))
+	s.cursor.Write(text)
+	l.fail(s.sink.backlog.write(l.ctx, s.source, text))
+	if now := time.Now(); len(raw) >= pileUp && slow(now.Sub(begun), len(raw)) && now.Sub(begun) > timing.Hiccup {
+		l.lateness.add(stretch{begun, now, true})
+	}
 }
 
-func (s *stream) drain(buf []byte) {
+func (s *stream) drain() {
 	room := pipeCapacity
 	if s.terminal {
 		room = terminalCapacity
 	}
 	for n := 1; n > 0 && room > 0; room -= n {
-		n = s.read(buf)
+		n = s.read()
 	}
 }
 
 // detach ends the last line, and from then on reads only to discard.
 func (s *stream) detach() {
-	s.source.Close()
+	s.cursor.Close()
+	s.sink.backlog.endLine(s.source)
 	s.writer.flush()
-	s.divert = discard
+	s.divert = discardText
 }
 
-func discard([]byte) {}
+func discardText([]byte) {}
 
 // finish ends the stream, and with it a last line that has no newline.
 func (s *stream) finish() {

@@ -37,12 +37,15 @@ type Target struct {
 
 	delivery  diagnose.Delivery // of the last stimulus, if that was a signal
 	linesThen int               // how many lines had come by then
+	plan      runPlan
+	clock     *clock // nil until `within` has begun to run
+	namespace namespaceWatch
 
 	// goneAtEnd says that it left nothing, so all its output was read at its end.
 	goneAtEnd bool
 	// disturbed is set once a diagnosis or the final KILL may be what ends it.
-	disturbed    bool
-	shownStopped bool // what the timeline shows
+	disturbed, killed bool
+	shownStopped      bool // what the timeline shows
 }
 
 // observe puts what the supervisor has reported on the record.
@@ -53,9 +56,9 @@ func (g *Target) observe() {
 	timeline := g.loop.timeline
 	switch {
 	case g.Ended:
-		g.goneAtEnd = g.Gone()
+		g.loop.alarm, g.goneAtEnd = nil, g.Gone()
 		g.loop.Drain() // Its last words come before its end.
-		g.run.End = &record.End{Status: g.EndStatus(), At: timeline.now()}
+		g.run.End = &record.End{Status: g.EndStatus(), At: g.endedAt().Sub(timeline.began)}
 		timeline.instant(result.EventExit, g.EndStatus().String())
 	case g.Stopped && !g.shownStopped:
 		timeline.instant(result.EventState, "stopped")
@@ -65,11 +68,14 @@ func (g *Target) observe() {
 	g.shownStopped = g.Stopped
 }
 
-// HasEnded is Ended as a function, for a wait.
+// HasEnded is for a wait. The end is on record by the time that wait returns.
 func (g *Target) HasEnded() bool { return g.Ended }
 
 // EndStatus is for a target that has ended.
 func (g *Target) EndStatus() record.Status { return record.StatusOf(g.Status) }
+
+// endedAt leaves out the time for which we held it at its exit.
+func (g *Target) endedAt() time.Time { return cmp.Or(g.HeldAt, g.EndedAt) }
 
 // Gone reports whether the target and all its descendants have ended.
 func (g *Target) Gone() bool { return !g.supervisor.busy() }
@@ -162,10 +168,10 @@ func (g *Target) finishStreams() {
 
 // kill ends what is left of the target and closes its streams.
 func (g *Target) kill() error {
-	if g == nil {
+	if g == nil || g.killed {
 		return nil
 	}
-	g.disturbed = true
+	g.disturbed, g.killed, g.loop.alarm = true, true, nil
 	err := g.supervisor.clear()
 	g.finishStreams()
 	g.stdin.Close()

@@ -4,51 +4,99 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"sigtest/harness/record"
-	"sigtest/harness/result"
 	"sigtest/harness/spec"
 )
 
 // keptLineEnds is how many bytes are kept at each end of a long line.
 const keptLineEnds = 250
 
-// transcript is the first and last lines of an output.
+// transcript is the first and last lines of an output. A line that is repeated is kept once.
 type transcript struct {
-	head  []result.Event
+	head  []line
 	tail  []line // a ring
 	next  int    // in tail
 	total int
+	// last is the line that a repeat would be folded into, or nil.
+	last *line
 	// secrets must not be left in pieces where a long line is cut.
 	secrets spec.Secrets
 }
 
 type line struct {
-	at   time.Duration
-	text []byte
+	at, lastAt    time.Duration
+	text          []byte
+	number, count int
 }
 
 func (l *transcript) addLine(text []byte, at time.Duration) {
-	l.total++
-	if len(l.head) < record.KeptLines {
-		l.head = append(l.head, result.Event{At: at, Kind: result.EventOutput, Text: string(text)})
+	if l.last != nil && bytes.Equal(l.last.text, text) {
+		l.repeat(1, at)
 		return
 	}
-	if len(l.tail) < record.KeptLines {
-		l.tail = append(l.tail, line{})
+	if len(l.head) < record.KeptLines {
+		l.head = append(l.head, line{})
+		l.last = &l.head[len(l.head)-1]
+	} else {
+		if len(l.tail) < record.KeptLines {
+			l.tail = append(l.tail, line{})
+		}
+		l.last = &l.tail[l.next]
+		l.next = (l.next + 1) % record.KeptLines
 	}
-	slot := &l.tail[l.next]
-	slot.at, slot.text = at, append(slot.text[:0], text...)
-	l.next = (l.next + 1) % record.KeptLines
+	*l.last = line{at, at, append(l.last.text[:0], text...), l.total, 1}
+	l.total++
+}
+
+func (l *transcript) repeat(times int, at time.Duration) {
+	l.last.count += times
+	l.last.lastAt = at
+	l.total += times
+}
+
+// endFold keeps later lines apart from earlier ones, since a stimulus comes between them.
+func (l *transcript) endFold() { l.last = nil }
+
+// skipRepeats counts at once a text that only repeats the last line, and returns what is left of it.
+func (l *transcript) skipRepeats(text []byte, at time.Duration) []byte {
+	if l.last == nil {
+		return text
+	}
+	period := len(l.last.text) + 1
+	times := len(text) / period
+	if times < 2 || !bytes.HasPrefix(text, l.last.text) || text[period-1] != '\n' || !bytes.Equal(text[:(times-1)*period], text[period:times*period]) {
+		return text
+	}
+	l.repeat(times, at)
+	return text[times*period:]
+}
+
+// skipToTail only counts the lines that the rest of the text would push out of the tail.
+func (l *transcript) skipToTail(text []byte) []byte {
+	if len(l.head) < record.KeptLines {
+		return text
+	}
+	start := len(text)
+	for range record.KeptLines + 1 {
+		start = bytes.LastIndexByte(text[:start], '\n')
+		if start < 0 {
+			return text
+		}
+	}
+	l.total += bytes.Count(text[:start+1], []byte{'\n'})
+	l.endFold()
+	return text[start+1:]
 }
 
 func (l *transcript) lines() record.Lines {
-	kept := slices.Clip(l.head)
-	for _, line := range slices.Concat(l.tail[l.next:], l.tail[:l.next]) {
-		kept = append(kept, result.Event{At: line.at, Kind: result.EventOutput, Text: string(line.text)})
+	lines := record.Lines{Total: l.total}
+	for _, kept := range slices.Concat(l.head, l.tail[l.next:], l.tail[:l.next]) {
+		lines.Kept = append(lines.Kept, record.Line{At: kept.at, LastAt: kept.lastAt, Text: string(kept.text), Number: kept.number, Count: kept.count})
 	}
-	return record.Lines{Kept: kept, Total: l.total}
+	return lines
 }
 
 // lineWriter cuts one stream into a transcript's lines.
@@ -61,8 +109,8 @@ type lineWriter struct {
 
 func (w *lineWriter) write(text []byte, at time.Duration) {
 	for skipped := false; len(text) > 0; {
-		if !skipped && len(w.partial) == 0 && len(w.log.head) == record.KeptLines {
-			text, skipped = w.skipAhead(text), true
+		if !skipped && len(w.partial) == 0 {
+			text, skipped = w.log.skipToTail(w.log.skipRepeats(text, at)), true
 		}
 		piece, rest, whole := bytes.Cut(text, []byte{'\n'})
 		if len(piece) > 0 || len(w.partial) == 0 {
@@ -79,19 +127,6 @@ func (w *lineWriter) write(text []byte, at time.Duration) {
 	}
 }
 
-// skipAhead only counts the lines that the rest of the text would push out of the tail.
-func (w *lineWriter) skipAhead(text []byte) []byte {
-	start := len(text)
-	for range record.KeptLines + 1 {
-		start = bytes.LastIndexByte(text[:start], '\n')
-		if start < 0 {
-			return text
-		}
-	}
-	w.log.total += bytes.Count(text[:start+1], []byte{'\n'})
-	return text[start+1:]
-}
-
 func (w *lineWriter) endLine() {
 	text := w.partial
 	if w.cut > 0 {
@@ -106,4 +141,13 @@ func (w *lineWriter) flush() {
 	if len(w.partial) > 0 {
 		w.endLine()
 	}
+}
+
+// text gives the lines for a finding's detail, with the secrets hidden.
+func (l *transcript) text() string {
+	var texts []string
+	for _, e := range l.lines().Events(record.KeptLinesFew) {
+		texts = append(texts, e.Text)
+	}
+	return l.secrets.Hide(strings.Join(texts, "\n"))
 }

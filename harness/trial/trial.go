@@ -22,17 +22,16 @@ type Trial struct {
 	Target *Target
 	// Clients send the case's traffic.
 	Clients *Clients
+	Files   *Files
 
 	record *record.Record
 	output sink
 	unread string // the step after which a stream could no longer be read
-	files  expectedFiles
 	// at is the index of the step being taken, or of the last one.
 	at int
-	// waited counts the output waits of the current chain that have been passed.
-	waited int
-	// wanting reports whether an allowed leak could still change the verdict.
-	wanting func(*record.Record) bool
+	// waited counts the output waits that have been taken since the last stimulus or start.
+	waited   int
+	forecast Forecast
 }
 
 // Run runs body between the case's setup and teardown, and leaves nothing behind.
@@ -42,7 +41,7 @@ func (w *Worker) Run(c *spec.Case, body func(*Trial) error) *record.Record {
 		t.supervisors = newSupervisors(w.machine.Pool, proc.Namespacing, proc.Confined)
 		defer t.supervisors.dismiss()
 	}
-	if err := t.prepare(w); err != nil {
+	if err := t.prepareWithFiles(); err != nil {
 		t.halt(err)
 	} else {
 		t.halt(t.setUpAndRun(body))
@@ -58,12 +57,23 @@ func (w *Worker) Run(c *spec.Case, body func(*Trial) error) *record.Record {
 }
 
 func (w *Worker) newTrial(c *spec.Case) *Trial {
-	m := w.machine
+	m, began := w.machine, time.Now()
 	t := &Trial{Environment: &Environment{Case: c, Scale: m.Scale}, record: &record.Record{Scale: m.Scale}, at: -1}
-	t.Loop = &Loop{worker: w, supervisors: w.supervisors, timeline: &timeline{began: time.Now()}, ctx: m.ctx, interrupt: m.interrupt,
-		onNews: func() { t.Target.observe() }}
-	t.Clients = &Clients{trial: t}
+	t.Loop = &Loop{worker: w, supervisors: w.supervisors, timeline: &timeline{began: began}, lateness: lateness{attended: began}, ctx: m.ctx, interrupt: m.interrupt,
+		onNews: t.observe}
+	t.Clients, t.Files = &Clients{trial: t}, &Files{Environment: t.Environment}
+	t.output.backlog.folder = m.scratch
 	return t
+}
+
+func (t *Trial) prepareWithFiles() error {
+	if err := t.prepare(t.worker); err != nil {
+		return err
+	}
+	if wait := t.Files.rememberOld(); wait > 0 {
+		t.Await(wait, nil)
+	}
+	return t.writeFiles()
 }
 
 func (t *Trial) setUpAndRun(body func(*Trial) error) error {
@@ -79,6 +89,10 @@ func (t *Trial) setUpAndRun(body func(*Trial) error) error {
 	err := body(t)
 	t.Clients.close()
 	t.fail(t.Target.kill())
+	if len(t.record.Runs) > 0 {
+		t.record.Suspended = t.lateness.longest(t.timeline.began.Add(t.record.Runs[0].Started))
+	}
+	t.fail(t.output.backlog.flush(t.ctx))
 	t.record.Output = &record.Output{Tally: t.output.expect.Tally(), Lines: t.output.log.lines(), Unread: t.unread}
 	return err
 }
@@ -114,7 +128,7 @@ func (t *Trial) tearDown() {
 	}
 }
 
-// dropFailedSupervisors is for those whose failure is already on record.
+// dropFailedSupervisors lets the next helper get a new one. Their failure is already on record.
 func (t *Trial) dropFailedSupervisors() {
 	for _, s := range t.supervisors.both() {
 		if s.err() != nil {
@@ -122,6 +136,11 @@ func (t *Trial) dropFailedSupervisors() {
 			t.root = ""
 		}
 	}
+}
+
+func (t *Trial) observe() {
+	t.examineHeldTarget()
+	t.Target.observe()
 }
 
 // line is that of the last step taken, or of the case.

@@ -1,8 +1,10 @@
 package trial
 
 import (
+	"cmp"
 	"time"
 
+	"sigtest/harness/record"
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
 )
@@ -11,12 +13,23 @@ import (
 type Condition struct {
 	// Met is asked after every event, and Look at intervals. One is enough.
 	Met, Look func() bool
-	// OwnLife is set where only the living target can meet it, and not what it leaves behind.
-	OwnLife bool
-	// Instead, if set, says what was seen in its place.
-	Instead func() string
-	Code    result.Code
+	MetBy     MetBy
+	// Instead, if set, says what was seen in its place, and Hint what to change.
+	Instead, Hint func() string
+	Code          result.Code
 }
+
+// MetBy says who can meet a condition.
+type MetBy int
+
+// The values of MetBy.
+const (
+	// ByTree is the target and what it leaves behind.
+	ByTree MetBy = iota
+	ByTarget
+	// ByAnyServer adds the helpers, one of which may take over a port.
+	ByAnyServer
+)
 
 // Wait fails at the step's timeout, or as soon as nothing is left that could meet the condition.
 func (t *Trial) Wait(s *spec.Step, c Condition) error {
@@ -29,33 +42,39 @@ func (t *Trial) Wait(s *spec.Step, c Condition) error {
 	if c.Look != nil {
 		look = func() bool { return holds(c.Look) }
 	}
-	target, limit, begun := t.Target, t.Limit(s), time.Now()
-	t.Poll(limit, func() bool { return holds(c.Met) || target.Ended }, look)
-	if !met && target.Ended && !c.OwnLife {
-		left := limit - time.Since(begun)
-		if !t.Case.Expect.Allow.Has(spec.AllowLeaks) {
-			left = min(left, t.graceLeft())
-		}
-		t.Poll(left, func() bool { return holds(c.Met) || target.Gone() }, look)
+	target, deadline := t.Target, t.newDeadline(time.Now(), t.Limit(s))
+	t.pollUntil(deadline, func() bool { return holds(c.Met) || target.Ended }, look)
+	if !met && target.Ended && c.MetBy != ByTarget {
+		allowed := t.Case.Expect.Allow.Has(spec.AllowLeaks)
+		helped := func() bool { return c.MetBy == ByAnyServer && t.supervisors.helpers.busy() }
+		t.pollUntil(deadline, func() bool { return holds(c.Met) || !helped() && (!allowed || target.Gone()) }, look)
+		t.Poll(min(deadline.left(), t.leakGrace().left()), func() bool { return holds(c.Met) || target.Gone() }, look)
 		t.CatchUp()
 		if target.Gone() {
 			target.finishStreams()
 		}
 		met = holds(c.Met) || holds(c.Look)
 	}
-	if met {
-		return nil
+	if err := cmp.Or(t.Err(), deadline.passedUnseen(t.Describe(s), met)); met || err != nil {
+		return err
 	}
-	if target.Ended {
-		halt := t.EndedEarly(s, "ended first")
-		halt.Code = c.Code
-		return halt
+	halt := t.unmet(s, c)
+	halt.Code = c.Code
+	if c.Hint != nil {
+		halt.Hint = c.Hint()
 	}
-	t.timeline.instant(result.EventDeadline, "timeout of "+limit.String())
-	halt := Failure(s.Line, "%s: timed out after %s", t.Describe(s), limit)
+	return halt
+}
+
+func (t *Trial) unmet(s *spec.Step, c Condition) *record.Halt {
+	if t.Target.Ended {
+		return t.EndedEarly(s, "ended first")
+	}
+	t.timeline.instant(result.EventDeadline, "timeout of "+t.Limit(s).String())
+	halt := Failure(s.Line, "%s: timed out after %s", t.Describe(s), t.Limit(s))
 	if c.Instead != nil {
 		halt.Message += "; " + c.Instead()
 	}
-	halt.Code, halt.Diagnosis = c.Code, new(t.diagnose())
+	halt.Diagnosis = new(t.diagnose())
 	return halt
 }

@@ -39,9 +39,9 @@ func (j *judge) timeline() []result.Event {
 	switch {
 	case j.Output == nil:
 	case j.result.Status == result.Pass:
-		output = j.Output.Lines.Ends(record.KeptLinesFew)
+		output = j.Output.Lines.Events(record.KeptLinesFew)
 	default:
-		output = j.Output.Lines.Ends(record.KeptLines)
+		output = j.Output.Lines.Events(record.KeptLines)
 	}
 	events := slices.Concat(j.Events, j.requestEvents(), output)
 	slices.SortStableFunc(events, func(a, b result.Event) int { return cmp.Compare(a.At, b.At) })

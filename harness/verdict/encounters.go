@@ -7,20 +7,14 @@ import (
 
 	"sigtest/harness/record"
 	"sigtest/harness/result"
+	"sigtest/harness/spec"
 )
 
 // provedNothing reports a stimulus that met none of the requests or holds that
 // were set up for it. The rest of such a trial is not judged.
-func (j *judge) provedNothing() bool {
-	for _, run := range j.Runs {
-		if slices.ContainsFunc(run.Stimuli, j.metNothing) {
-			return true
-		}
-	}
-	return false
-}
+func (j *judge) provedNothing() bool { return slices.ContainsFunc(j.Marks, j.metNothing) }
 
-func (j *judge) metNothing(s record.Stimulus) bool {
+func (j *judge) metNothing(s record.Mark) bool {
 	request, anyRequestMet := j.firstMet(s, record.Request)
 	hold, anyHoldMet := j.firstMet(s, record.Hold)
 	inVain := func(t *record.Traffic, what, hint string) bool {
@@ -43,9 +37,22 @@ func (j *judge) metNothing(s record.Stimulus) bool {
 	return inVain(hold, closed, "a server that keeps none open needs no such case; `optional: true` on the hold skips it")
 }
 
+// loadsMet keeps a case from passing whose stop found a slow endpoint between two requests.
+func (j *judge) loadsMet() {
+	if j.result.Findings != nil || j.allows(spec.AllowBadAnswers) {
+		return
+	}
+	for i, mark := range j.Marks {
+		if load, underWay := j.firstMet(mark, record.Load); load != nil && !underWay && j.followsStop(i+1) {
+			j.doubt(load.Line, result.MissedMoment, fmt.Sprintf("the case proved nothing: no request of the load was being handled at `%s`", mark.Step),
+				"load an endpoint that takes longer, or lower --jobs")
+		}
+	}
+}
+
 // firstMet gives the first traffic of a kind that was set up for the stimulus,
 // and reports whether any of that kind was still under way.
-func (j *judge) firstMet(s record.Stimulus, kind record.TrafficKind) (first *record.Traffic, underWay bool) {
+func (j *judge) firstMet(s record.Mark, kind record.TrafficKind) (first *record.Traffic, underWay bool) {
 	for _, met := range s.Met {
 		if t := j.Traffic[met.Traffic]; t.Kind == kind {
 			first, underWay = cmp.Or(first, t), underWay || met.UnderWay

@@ -46,6 +46,8 @@ func admits(e spec.Exit, end record.Status) bool {
 	switch {
 	case e.Class == spec.NoCrash:
 		return !end.Crashed()
+	case e.Class == spec.Failure:
+		return !end.Crashed() && end.Shell() != 0
 	case end.Signal != 0:
 		return e.Signal == end.Signal
 	}
@@ -70,6 +72,8 @@ func describeExits(allowed []spec.Exit) string {
 		switch {
 		case e.Class == spec.NoCrash:
 			list = append(list, "any end but a crash")
+		case e.Class == spec.Failure:
+			list = append(list, "any end but 0 or a crash")
 		case e.Signal == 0:
 			list = append(list, record.Status{Code: e.Code}.String())
 		case e.Code < 0:

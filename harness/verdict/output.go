@@ -11,7 +11,7 @@ import (
 func (j *judge) output() {
 	seen, e, rt := j.Output, j.expect, j.Runtime
 	// A line is missing only if the case got to its end.
-	complete := j.Halt == nil && !j.lastRun().Restarted
+	complete := (j.Halt == nil || j.Halt.Outcome == result.Skip) && !j.lastRun().Restarted && !j.inDoubt()
 	if complete && seen.Missing != nil {
 		j.missingLines()
 	}
@@ -71,4 +71,10 @@ func andMore(count int) string {
 		return ""
 	}
 	return fmt.Sprint(" and ", count-1, " more")
+}
+
+// inDoubt reports whether the trial ended at a deadline that proves nothing, and so may have cut the output short.
+func (j *judge) inDoubt() bool {
+	o := j.lastRun().Overrun
+	return o != nil && o.Over < o.Late
 }

@@ -5,7 +5,6 @@ import (
 
 	"sigtest/harness/match"
 	"sigtest/harness/record"
-	"sigtest/harness/result"
 )
 
 func TestOutput(t *testing.T) {
@@ -13,7 +12,7 @@ func TestOutput(t *testing.T) {
 		return func(r *record.Record, _ *record.Run) {
 			r.Output.Tally, r.Output.Lines.Total = t, len(lines)
 			for _, line := range lines {
-				r.Output.Lines.Kept = append(r.Output.Lines.Kept, result.Event{Text: line})
+				r.Output.Lines.Kept = append(r.Output.Lines.Kept, record.Line{Text: line, Count: 1})
 			}
 		}
 	}

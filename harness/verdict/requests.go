@@ -17,10 +17,13 @@ const maxFaults = 6
 // outcome is a tally with what the rules make of it.
 type outcome struct {
 	record.Tally
-	excused bool // it was declined by a target that was stopping
+	// excused says that a target which was stopping declined these.
+	excused bool
+	// outage says that they would be excused, had the address not served again later.
+	outage bool
+	// interrupted says that a stimulus came while they were under way.
+	interrupted bool
 }
-
-func (o outcome) interrupted() bool { return o.Sent < o.Ended }
 
 func (j *judge) requests() {
 	for _, t := range j.Traffic {
@@ -36,10 +39,11 @@ func (j *judge) outcomes(t *record.Traffic) (list []outcome) {
 			continue
 		}
 		o := outcome{Tally: tally}
-		o.excused = t.Kind == record.Load && declined(o.Fault) && j.isStop(o.Sent)
-		// A load's quick answers can be caught between their last byte and the close.
-		if o.Fault == "" && o.Unframed && o.interrupted() && (o.Silent && t.Kind != record.Load || j.diedOutright(o.Ended)) {
-			o.Fault = record.Cut
+		o.interrupted = slices.ContainsFunc(j.Marks[o.Sent:o.Ended], func(m record.Mark) bool { return !m.Ready })
+		if t.Kind == record.Load && mayDecline(o.Fate) {
+			stop, stopping := j.stopOf(o.Fate)
+			o.outage = stopping && j.isOutage(t, o.Tally, stop)
+			o.excused = stopping && !o.outage
 		}
 		list = append(list, o)
 	}
@@ -48,33 +52,47 @@ func (j *judge) outcomes(t *record.Traffic) (list []outcome) {
 
 // hadItsTime is false for requests that the trial itself cut off too soon.
 func (j *judge) hadItsTime(t *record.Traffic, tally record.Tally) bool {
-	if tally.Fault != record.Unanswered && tally.Fault != record.Endless {
+	if t.Awaited || tally.Fault != record.Unanswered && tally.Fault != record.Endless {
 		return true
 	}
-	run := j.lastRun()
-	leaked := run.Aftermath != nil && run.Aftermath.Leaks != nil
 	young := t.Kind == record.Load && tally.Last-tally.Began < j.Scale.Of(timing.Unanswered)
-	return !young && !leaked && (j.Halt == nil || j.Halt.Outcome == result.Fail && run.End == nil)
+	// After the target's end, a process that it left might still have answered.
+	return !young && j.lastRun().End == nil && (j.Halt == nil || j.Halt.Outcome == result.Fail)
 }
 
-// declined reports whether a server that is stopping may treat a new request so.
-func declined(f record.Fault) bool {
-	return f == record.Refused || f == record.Reset || f == record.Closed || f == record.Unavailable
+// mayDecline reports whether a server that is stopping may treat a new request so.
+func mayDecline(f record.Fate) bool {
+	dropped := f.Fault == record.Refused || f.Fault == record.Reset || f.Fault == record.Closed
+	return dropped && !f.Begun || f.Fault == record.Unavailable
 }
 
-// isStop reports whether an epoch began with the last mark of a run that then ended.
-func (j *judge) isStop(epoch int) bool {
-	if epoch == 0 {
+// stopOf gives the stop after which a request was started or sent, if there is one.
+func (j *judge) stopOf(f record.Fate) (stop record.Mark, found bool) {
+	for _, epoch := range []int{f.Started, f.Sent} {
+		if j.followsStop(epoch) {
+			return j.Marks[epoch-1], true
+		}
+	}
+	return stop, false
+}
+
+// followsStop reports whether the mark that begins an epoch is a stop: the last stimulus of a run that then ended.
+func (j *judge) followsStop(epoch int) bool {
+	if epoch == 0 || j.Marks[epoch-1].Ready {
 		return false
 	}
 	run := j.Marks[epoch-1].Run
 	return j.Runs[run].End != nil && (epoch == len(j.Marks) || j.Marks[epoch].Run != run)
 }
 
-// diedOutright reports whether an epoch's stop ended the target with no chance to finish anything.
-func (j *judge) diedOutright(epoch int) bool {
-	run := j.Runs[j.Marks[epoch-1].Run]
-	return j.isStop(epoch) && run.Last().Unhandled && run.Last().Signal == run.End.Signal
+// isOutage reports whether a connection that was opened after a failure got an answer, outside the gap of a restart.
+func (j *judge) isOutage(t *record.Traffic, failed record.Tally, stop record.Mark) bool {
+	run := j.Runs[stop.Run]
+	if run.Restarted || t.LastServed <= failed.First {
+		return false
+	}
+	// While it stops, a server may answer some with 503 and still serve others.
+	return failed.Fault != record.Unavailable || t.LastServed > run.End.At
 }
 
 func (j *judge) judgeTraffic(t *record.Traffic) {
@@ -82,23 +100,35 @@ func (j *judge) judgeTraffic(t *record.Traffic) {
 	allowed := t.Kind == record.Load && j.allows(spec.AllowBadAnswers)
 	// A load that never reached the server has tested nothing, whatever is allowed.
 	reached := slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Status != 0 })
-	total, failed := 0, 0
+	total, failed, unframed := 0, 0, 0
 	var bad []outcome
 	for _, o := range outcomes {
 		total += o.Count
 		switch {
 		case o.Fault == record.Exhausted:
 			j.doubt(t.Line, "", t.Step+": "+j.describe(o), "use fewer clients")
-		case o.Fault == "" && o.Unframed && o.interrupted():
-			j.note("the answer from " + t.URL + " has no length, so a cut may go unseen; `contains` with its last words would show one")
+		case o.Fault == "" && o.Unframed && !allowed && (o.interrupted || j.followsStop(o.Ended)):
+			unframed += o.Count
 		case o.Fault != "" && (!reached || !allowed && !o.excused):
 			failed += o.Count
 			bad = append(bad, o)
 		}
 	}
-	if failed == 0 {
-		return
+	if t.Resent > 0 {
+		j.note(fmt.Sprintf("%d of the requests to %s crossed the close of an idle connection unread, so sigtest sent them again", t.Resent, t.URL))
 	}
+	switch {
+	case failed > 0:
+		j.add(result.Finding{Kind: result.Request, Line: t.Line, Hint: j.trafficHint(t, bad),
+			Message: fmt.Sprintf("%d of %d requests to %s failed: %s", failed, total, t.URL, j.describeAll(bad))})
+	case unframed > 0:
+		j.doubt(t.Line, result.Unframed,
+			fmt.Sprintf("%d of %d answers from %s ended after the stimulus with no length or chunks, so a cut would look the same", unframed, total, t.URL),
+			"give the step `contains` with the answer's last words, or have the server send Content-Length")
+	}
+}
+
+func (j *judge) describeAll(bad []outcome) string {
 	var faults []string
 	for _, o := range bad[:min(len(bad), maxFaults)] {
 		faults = append(faults, j.describe(o))
@@ -106,6 +136,5 @@ func (j *judge) judgeTraffic(t *record.Traffic) {
 	if len(bad) > maxFaults {
 		faults = append(faults, fmt.Sprint("and ", len(bad)-maxFaults, " more kinds"))
 	}
-	j.add(result.Finding{Kind: result.Request, Line: t.Line, Hint: j.trafficHint(t, bad),
-		Message: fmt.Sprintf("%d of %d requests to %s failed: %s", failed, total, t.URL, strings.Join(faults, "; "))})
+	return strings.Join(faults, "; ")
 }

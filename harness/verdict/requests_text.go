@@ -32,11 +32,16 @@ func (j *judge) describe(o outcome) string {
 	case len(j.Marks) > 0:
 		words = append(words, "before", j.Marks[0].Name)
 	}
-	if o.interrupted() {
+	if o.interrupted {
 		words = append(words, "(sent before it)")
 	}
-	if o.excused {
+	switch {
+	case o.excused:
 		words = append(words, "(allowed while stopping)")
+	case o.outage:
+		words = append(words, "(a later connection was served)")
+	case o.Begun && o.Status == 0:
+		words = append(words, "(the server had begun it)")
 	}
 	return strings.Join(words, " ")
 }
@@ -68,10 +73,14 @@ func (j *judge) trafficHint(t *record.Traffic, bad []outcome) string {
 		switch f := o.Fault; {
 		case f == record.Refused && t.Listening != "":
 			return t.RefusalHint()
-		case f == record.Cut && o.Unframed && t.Kind != record.Load:
-			return "The answer has no length and stopped at the stimulus. If it was whole, say so with `contains` and its last words."
-		case o.interrupted() && (f == record.Cut || f == record.Reset || f == record.Closed):
+		case o.outage:
+			return "Clients saw a gap before the address served again. Start the successor first or hand it the socket; if a gap is intended, add `allow: bad-answers`."
+		case o.Begun && !o.interrupted && (f == record.Reset || f == record.Closed):
+			return "Answer every request that has been read, with 503 if need be, before closing its connection or exiting. `allow: bad-answers` turns this check off."
+		case o.interrupted && (f == record.Cut || f == record.Reset || f == record.Closed):
 			return "Let the requests under way finish before closing their connections or exiting."
+		case t.Kind == record.Load && o.Sent > 0 && j.Marks[o.Sent-1].Ready:
+			return "The gap of a restart ends when the waits that follow it have passed. Wait there for a sign that the new run serves."
 		case t.Kind == record.Load && f == record.Refused && j.Marks != nil:
 			return "A refusal is allowed only after the last stimulus, from a target that then ends. Keep listening across a reload."
 		}

@@ -15,8 +15,8 @@ import (
 // runRules judge each run of the target, and caseRules the trial as a whole.
 // Findings are reported in this order.
 var (
-	runRules  = []func(*judge, *record.Run){(*judge).hang, (*judge).expectedHang, (*judge).leaks, (*judge).exit, (*judge).terminal}
-	caseRules = []func(*judge){(*judge).requests, (*judge).files, (*judge).output}
+	runRules  = []func(*judge, *record.Run){(*judge).hang, (*judge).expectedHang, (*judge).discarded, (*judge).leaks, (*judge).exit, (*judge).terminal}
+	caseRules = []func(*judge){(*judge).requests, (*judge).files, (*judge).checks, (*judge).output, (*judge).loadsMet}
 )
 
 // judge gathers the result of one record.
@@ -31,6 +31,7 @@ type judge struct {
 func Judge(c *spec.Case, r *record.Record) result.Case {
 	j := &judge{Record: r, c: c, expect: &c.Expect, result: result.Case{Duration: r.Duration, Notes: slices.Clone(r.Notes)}}
 	j.applyRules()
+	j.excuseSuspension()
 	for _, halt := range r.Teardown {
 		j.halted(halt)
 	}
@@ -42,20 +43,15 @@ func (j *judge) applyRules() {
 	if j.provedNothing() {
 		return
 	}
-	// What follows a run that went wrong says nothing new about the target.
-	for _, run := range j.Runs[:max(len(j.Runs)-1, 0)] {
-		j.judgeRun(run)
-		if j.result.Findings != nil {
-			return
-		}
-	}
 	if j.Halt != nil {
 		j.halted(j.Halt)
 	}
 	if len(j.Runs) == 0 || j.Halt != nil && j.Halt.Outcome == result.Error {
 		return
 	}
-	j.judgeRun(j.lastRun())
+	for _, run := range j.Runs {
+		j.judgeRun(run)
+	}
 	for _, rule := range caseRules {
 		rule(j)
 	}
@@ -69,12 +65,22 @@ func (j *judge) judgeRun(run *record.Run) {
 
 func (j *judge) lastRun() *record.Run { return j.Runs[len(j.Runs)-1] }
 
-// Wanting reports whether a leak that the case allows could still change the
-// verdict, by what it prints or writes.
-func Wanting(c *spec.Case, r *record.Record) bool {
-	j := &judge{Record: r, c: c, expect: &c.Expect}
+// Forecast answers a trial's questions about a record that is not yet complete.
+type Forecast struct{ Case *spec.Case }
+
+// LeaksMatter reports whether a leak that the case allows could still change
+// the verdict, by what it prints or writes.
+func (f Forecast) LeaksMatter(r *record.Record) bool {
+	j := &judge{Record: r, c: f.Case, expect: &f.Case.Expect}
 	j.files()
-	return j.result.Findings != nil || c.Expect.ForbidsOutput() || r.Output.Missing != nil
+	return j.result.Findings != nil || j.expect.ForbidsOutput() || j.expect.Exec != nil || r.Output.Missing != nil
+}
+
+// RunFailed reports whether the run that has just ended has decided the verdict.
+func (f Forecast) RunFailed(r *record.Record) bool {
+	j := &judge{Record: r, c: f.Case, expect: &f.Case.Expect}
+	j.judgeRun(j.lastRun())
+	return j.result.Findings != nil
 }
 
 func (j *judge) add(f result.Finding) { j.result.Findings = append(j.result.Findings, f) }

@@ -15,7 +15,7 @@ import (
 // row is one record and the verdict that it must get.
 type row struct {
 	name string
-	// keys are those of the case beyond its name, run and steps, in flow style.
+	// keys are those of the case in flow style. Its steps are a wait and TERM unless it has others.
 	keys string
 	// change edits a record in which TERM made the target exit 0, leaving nothing.
 	change func(*record.Record, *record.Run)
@@ -24,7 +24,7 @@ type row struct {
 	says string
 }
 
-var term = record.Stimulus{Name: "TERM", Step: "signal TERM", Signal: syscall.SIGTERM, At: time.Second}
+var term = record.Stimulus{Name: "TERM", Step: 1, Signal: syscall.SIGTERM, At: time.Second}
 
 func cleanRun() *record.Run {
 	return &record.Run{Stimuli: []record.Stimulus{term}, End: &record.End{At: 2 * time.Second}, Aftermath: &record.Aftermath{}}
@@ -32,7 +32,7 @@ func cleanRun() *record.Run {
 
 func loadCase(t *testing.T, keys string) *spec.Case {
 	t.Helper()
-	cases, err := steps.Grammar().Parse("s.yaml", "/specs", []byte("cases: [{name: a, run: x, steps: [wait: a, signal: TERM], "+keys+"}]"))
+	cases, err := steps.Grammar().Parse("s.yaml", "/specs", []byte("defaults: {run: x, steps: [wait: a, signal: TERM]}\ncases: [{name: a, "+keys+"}]"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -41,11 +42,19 @@ func runCheck(c *cli.Context) error {
 	}
 	say(fmt.Sprintf("Its role is %s, and it is ready when %s.", k.Role(), k.Readiness()))
 	say("")
-	if c.IsSet("save") && s.interrupted.Load() == 0 {
-		if err := s.outputs.save(k.Spec()); err != nil {
-			return errors.Join(err, s.Close())
+	saved := ""
+	save := func() error {
+		if !c.IsSet("save") || s.interrupted.Load() != 0 || k.Spec() == saved {
+			return nil
 		}
+		saved = k.Spec()
+		return s.outputs.save(saved)
+	}
+	if err := save(); err != nil {
+		return errors.Join(err, s.Close())
 	}
 	s.run.Cases = k.Run(s.Harness, console)
-	return s.finish(console)
+	err = save() // A case may have taught the check something.
+	finished := s.finish(console)
+	return cmp.Or(err, finished)
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"sigtest/reports"
 )
@@ -19,7 +20,8 @@ func (in inputs) describe(d reports.Destination) string {
 	for i, word := range in.command {
 		// A later word may be a program too, as in `nice app`.
 		program, _ := exec.LookPath(word)
-		if !isFile(d, word) && !isFile(d, program) {
+		_, value, _ := strings.Cut(word, "=") // This is for --config=FILE.
+		if !isFile(d, word) && !isFile(d, program) && !isFile(d, value) {
 			continue
 		}
 		if i == 0 {

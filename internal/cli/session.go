@@ -62,11 +62,11 @@ func openSession(c *cli.Context, load func() (inputs, error)) (*session, error) 
 	return s, nil
 }
 
-// watchSignals calls cancel at the first INT, TERM or HUP, and dies at the second.
+// watchSignals calls cancel at the first INT, QUIT, TERM or HUP, and dies at the second.
 func (s *session) watchSignals(cancel func()) {
 	received := make(chan os.Signal, 2)
-	// INT is taken even if it was ignored, which a script's & does unasked.
-	signal.Notify(received, syscall.SIGINT, syscall.SIGTERM)
+	// INT and QUIT are taken even if they were ignored, which a script's & does unasked.
+	signal.Notify(received, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signal.Notify(received, syscall.SIGHUP)
 	}

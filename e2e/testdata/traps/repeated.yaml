@@ -75,3 +75,8 @@ cases:
     needs: python3
     run: [python3, -S, -c, 'import os, sys; print("found", os.listxattr(sys.argv[1])); os.setxattr(sys.argv[1], "user.mark", b"1")', $TMP]
     expect: {output: {line: "found []"}}
+  # want: fail exit
+  - name: an end that comes with the signal's answer is no hang
+    run: sh -c 'trap "exit 0" TERM; echo ready; read line'
+    steps: [wait: ready, signal: TERM]
+    expect: {hang: 1m}

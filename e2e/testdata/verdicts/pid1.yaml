@@ -7,7 +7,6 @@ defaults:
   tty: $TTY
   steps: [wait: ready, signal: TERM]
 cases:
-  # says: leaks cannot be seen under pid1
   - name: is PID 1 with a /proc of its own
     run: sh -c 'trap "exit 0" TERM; echo pid $$ sees /proc/[0-9]*; echo ready; sleep 1000 & wait'
     expect: {exit: 0, output: {line: pid 1 sees /proc/1}}
@@ -28,7 +27,7 @@ cases:
     run: server
     steps: [wait: {port: $PORT}, load: /, request: /slow, signal: TERM]
     expect: {exit: 0}
-  # want: fail request
+  # want: fail leak/not-forwarded request
   - name: takes its children's requests with it
     run: sh -c 'trap "exit 0" TERM; server & wait'
     steps: [wait: ready, request: /slow, signal: TERM]
@@ -41,3 +40,33 @@ cases:
   # says: there is no such file
   - name: a missing program is not the host's refusal
     run: ./missing
+  # want: fail hang/not-forwarded
+  # says: Start server with `exec`
+  - name: a wrapper that waits for a server
+    run: sh -c 'server; echo ended'
+    expect: {within: 200ms}
+  # want: fail leak/not-forwarded
+  # says: the kernel then killed server
+  - name: the same under an init
+    needs: [pid1, tini]
+    run: tini -- sh -c 'server; echo ended'
+    steps: [wait: ready, wait: {blocked: any}, signal: TERM]
+  - name: which can be allowed
+    needs: [pid1, tini]
+    run: tini -- sh -c 'server; echo ended'
+    expect: {allow: leaks}
+  # want: fail leak/not-forwarded
+  - name: a worker with a handler of its own
+    needs: [pid1, node]
+    run: [sh, -c, 'trap "exit 0" TERM; node -e "$0" & wait', "process.on('SIGTERM', () => process.exit(0)); setInterval(() => {}, 1e6); console.log('ready')"]
+    steps: [wait: ready, wait: {blocked: any}, signal: TERM]
+  - name: but not one with only its runtime's
+    needs: [pid1, node]
+    run: [sh, -c, 'trap "exit 0" TERM; node -e "$0" & wait', "setInterval(() => {}, 1e6); console.log('ready')"]
+    steps: [wait: ready, wait: {blocked: any}, signal: TERM]
+  - name: nor a server that was told
+    run: sh -c 'trap "kill \$child; wait; exit 0" TERM; server & child=$!; wait'
+  # want: fail step
+  - name: a check that the namespace's end cuts short is run again
+    run: sh -c 'trap "read line; exit 0" TERM; echo ready; read line'
+    steps: [wait: ready, signal: TERM, type: "\n", exec: "sh -c 'while kill -0 $PID 2>/dev/null; do :; done; false'"]

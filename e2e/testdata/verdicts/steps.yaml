@@ -10,9 +10,14 @@ cases:
   - name: after the first stimulus a wait sees only what came since
     run: sh -c 'echo ready; echo bye; read line'
     steps: [wait: ready, wait: {blocked: read}, signal: WINCH, {wait: bye, timeout: 200ms}]
-  - name: a later stimulus discards nothing
+  # want: fail step
+  # says: Such a line came before the last stimulus
+  - name: and so after each later one
     run: sh -c 'trap "echo one; echo two" USR1; echo ready; while :; do read line; done'
-    steps: [wait: {blocked: read}, signal: USR1, wait: one, signal: WINCH, wait: two, signal: TERM]
+    steps: [wait: {blocked: read}, signal: USR1, wait: one, wait: {blocked: read}, signal: WINCH, {wait: two, timeout: 200ms}]
+  - name: stimuli in a row count as one
+    run: sh -c 'trap "echo one" USR1; echo ready; while :; do read line; done'
+    steps: [wait: {blocked: read}, signal: USR1, signal: USR1, wait: one, wait: one, signal: TERM]
   # want: fail step
   # says: the target ended first (exit code 3)
   - name: a wait fails at once when the target ends
@@ -122,11 +127,16 @@ cases:
     run: sh -c 'for i in $(seq 5000); do :; done; trap "exit 7" TERM; read line'
     steps: [wait: {state: running}, wait: {terminal: restored}, wait: {file: $TMP/stale}, signal: TERM]
     expect: {exit: 7}
+  # want: error setup
+  # says: it did not come to rest
+  - name: nor does a busy target then get its stimulus
+    run: sh -c 'while :; do :; done'
+    steps: [wait: {state: running}, signal: TERM]
   # want: fail step
   - name: after a restart too, a wait that follows the stimulus sees only what came since
     run: sh -c 'printf "ready\nbye\n"; read line'
     steps: [wait: ready, signal: KILL, restart, wait: ready, wait: {blocked: read}, signal: TERM, wait: bye]
-  # want: fail step
+  # want: fail step exit
   # says: had already crashed
   - name: an optional stimulus does not excuse a crash
     run: sh -c 'echo ready; exit 139'

@@ -103,13 +103,13 @@ cases:
         - HTTP/1.1+200+OK|Content-Length:4||ab
         - HTTP/1.1+200+OK|Transfer-Encoding:chunked||2|ab|
         - HTTP/1.1+200+OK|Transfer-Encoding:chunked||4|ab
-        - HTTP/1.0+200+OK||ab
         - HTTP/1.1+200+OK|Content-Le
         - HTTP/1.1+2
     steps: &raw [wait: ready, request: "/raw?first=$ANSWER", signal: TERM]
-  # says: has no length, so a cut may go unseen
-  - name: an answer with no length that goes on
-    env: {ANSWER: HTTP/1.0+200+OK||ab&last=c}
+  # want: error setup
+  # says: with no length or chunks
+  - name: an answer with no length
+    matrix: {ANSWER: [HTTP/1.0+200+OK||ab, HTTP/1.0+200+OK||ab&last=c]}
     steps: *raw
   # want: fail request
   # says: something other than HTTP
@@ -212,11 +212,6 @@ cases:
     run: server -stop deaf
     steps: [wait: ready, load: {url: /nap, clients: 1, keepalive: false}, signal: TERM]
     expect: {within: 300ms}
-  # want: fail request
-  # says: never answered
-  - name: a load that gets no more answers
-    steps: [wait: ready, {load: /, timeout: 2s}, signal: STOP, wait: {state: stopped}]
-    expect: {hang: 10ms}
   - name: a load on a slow endpoint
     steps: [wait: ready, load: {url: /nap, clients: 30}, signal: TERM]
   - name: a load across a restart

@@ -3,14 +3,14 @@ package http1
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"net"
 	"net/http"
+	"net/http/httputil"
+	"net/textproto"
 	"strings"
 	"sync"
 	"time"
@@ -33,12 +33,13 @@ const (
 )
 
 type client struct {
-	call   *traffic.Call
-	wire   *traffic.Wire
-	stream net.Conn
-	limit  io.LimitedReader
-	ended  error // why the stream gave no more, which net/http does not always pass on
-	reader *bufio.Reader
+	call    *traffic.Call
+	wire    *traffic.Wire
+	stream  net.Conn
+	limit   io.LimitedReader
+	ended   error // why the stream gave no more, which net/http does not always pass on
+	reader  *bufio.Reader
+	written chan error // gets the outcome of writing the current request
 }
 
 // Plain is the traffic.Protocol without TLS.
@@ -73,27 +74,47 @@ func (c *client) RoundTrip(progress traffic.Progress) traffic.Answer {
 	if fault != "" {
 		return traffic.Answer{Fault: fault}
 	}
-	a := traffic.Answer{Status: resp.StatusCode, Reusable: !resp.Close, Fault: c.statusFault(resp.StatusCode),
-		Unframed: resp.ContentLength < 0 && len(resp.TransferEncoding) == 0 && resp.Body != http.NoBody}
+	finder := match.NewFinder(c.call.Contains)
+	if err := c.readBody(resp, bodyWriter{progress, finder, c.call.CopyTo}); err != nil {
+		return traffic.Answer{Fault: c.broken(badChunks), Status: resp.StatusCode}
+	}
+	a := traffic.Answer{Status: resp.StatusCode, Fault: c.statusFault(resp.StatusCode), Reusable: !resp.Close && !c.call.Close && c.writeError() == nil}
+	if a.Fault == "" && !finder.Found {
+		a.Fault = record.Lacking
+	}
+	a.Unframed = resp.ContentLength < 0 && len(resp.TransferEncoding) == 0 && resp.Body != http.NoBody && c.wire.SawEnd()
+	return a
+}
+
+// readBody reads chunks by itself, since net/http refuses trailers that are larger than its buffer.
+func (c *client) readBody(resp *http.Response, to io.Writer) error {
 	buf := buffers.Get().(*[32 << 10]byte)
 	defer buffers.Put(buf)
-	finder := match.NewFinder(c.call.Contains)
-	for {
-		n, err := resp.Body.Read(buf[:])
-		if n > 0 {
-			progress.Heard()
-			_, _ = finder.Write(buf[:n])
-		}
-		switch {
-		case err == nil:
-			continue
-		case err != io.EOF:
-			return traffic.Answer{Fault: c.broken(badChunks), Status: a.Status}
-		case a.Fault == "" && !finder.Found:
-			a.Fault = record.Lacking
-		}
-		return a
+	if len(resp.TransferEncoding) == 0 || resp.Body == http.NoBody {
+		_, err := io.CopyBuffer(to, resp.Body, buf[:])
+		return err
 	}
+	if _, err := io.CopyBuffer(to, httputil.NewChunkedReader(c.reader), buf[:]); err != nil {
+		return err
+	}
+	c.limit.N = maxHead
+	_, err := textproto.NewReader(c.reader).ReadMIMEHeader()
+	return err
+}
+
+// bodyWriter takes an answer's body as it comes.
+type bodyWriter struct {
+	progress traffic.Progress
+	finder   *match.Finder
+	copyTo   io.Writer
+}
+
+func (w bodyWriter) Write(data []byte) (int, error) {
+	w.progress.Heard()
+	if w.copyTo != nil {
+		_, _ = w.copyTo.Write(data) // The answer is no worse for a copy that fails.
+	}
+	return w.finder.Write(data)
 }
 
 func (c *client) Probe() traffic.Answer {
@@ -112,29 +133,13 @@ type unwatched struct{}
 func (unwatched) Sent()  {}
 func (unwatched) Heard() {}
 
-func (c *client) request() *http.Request {
-	call := c.call
-	req := &http.Request{Method: cmp.Or(call.Method, http.MethodGet), URL: call.URL, Host: call.Header.Get("Host"),
-		Header: http.Header{"User-Agent": {"sigtest"}}}
-	maps.Copy(req.Header, call.Header)
-	if user := call.URL.User; user != nil && req.Header.Get("Authorization") == "" {
-		password, _ := user.Password()
-		req.SetBasicAuth(user.Username(), password)
-	}
-	if call.Body != "" {
-		req.Body, req.ContentLength = io.NopCloser(strings.NewReader(call.Body)), int64(len(call.Body))
-	}
-	return req
-}
-
 // head sends the request and reads an answer up to its body.
 func (c *client) head(progress traffic.Progress) (*http.Response, record.Fault) {
 	req := c.request()
-	writeErr := req.Write(c.stream) // A server may answer before it has read it all.
-	progress.Sent()
+	c.write(req, progress)
 	c.limit.N = maxHead
 	if _, err := c.reader.Peek(1); err != nil {
-		return nil, traffic.Classify(errors.Join(writeErr, err))
+		return nil, traffic.Classify(errors.Join(c.writeError(), err))
 	}
 	progress.Heard()
 	// A peer that speaks something else may never send the newline that the parser waits for.

@@ -22,8 +22,9 @@ var (
 	host   = flag.String("host", "127.0.0.1", "an address, or mapped for 127.0.0.1 on an IPv6 socket")
 	port   = flag.String("port", os.Getenv("PORT"), "the port")
 	secure = flag.Bool("tls", false, "serve https")
+	sick   = flag.Bool("sick", false, "answer / with 503")
 	proxy  = flag.String("proxy", "", "pass every request on to this URL")
-	stop   = flag.String("stop", "graceful", "on TERM: graceful, abrupt, deaf, stuck, lame-duck, or a status to answer 20 times first")
+	stop   = flag.String("stop", "graceful", "on TERM: graceful, abrupt, deaf, stuck, lame-duck, trap, or a status to answer 20 times first")
 	reload = flag.String("reload", "keep", "on HUP: keep, or a status to answer 20 times")
 )
 
@@ -54,6 +55,10 @@ func main() {
 	case "deaf":
 		for range signals {
 		}
+	case "trap":
+		trapping.Store(true)
+		<-signals
+		return
 	case "lame-duck":
 		unready.Store(true)
 		<-dismissed

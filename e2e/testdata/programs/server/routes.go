@@ -34,6 +34,13 @@ func answerNext(status string) {
 func routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
+		if trapping.Load() {
+			sayCaught()
+			select {}
+		}
+		if *sick {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
 		select {
 		case status := <-statuses:
 			w.WriteHeader(status)
@@ -73,6 +80,11 @@ func routes() http.Handler {
 		_, _ = io.WriteString(w, "the end")
 	})
 	mux.HandleFunc("/raw", raw)
+	mux.HandleFunc("/compute", compute)
+	mux.HandleFunc("/abort-second", abortSecond)
+	mux.HandleFunc("/unframed", unframed)
+	mux.HandleFunc("/echo", echo)
+	mux.HandleFunc("/closing", func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprint(w, r.Close) })
 	return mux
 }
 

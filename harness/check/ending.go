@@ -1,0 +1,91 @@
+package check
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"sigtest/harness"
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+	"sigtest/harness/steps"
+	"sigtest/harness/traffic"
+	"sigtest/harness/trial"
+)
+
+// keptAnswer is the size of the largest answer whose ending can be learnt.
+const keptAnswer = 16 << 20
+
+// shortestEnding keeps an ending from being one that any prefix could happen to hold.
+const shortestEnding = 3
+
+func unframed(r result.Case) bool {
+	return r.Status == result.Error && slices.ContainsFunc(r.Findings, func(f result.Finding) bool { return f.Code == result.Unframed })
+}
+
+// learnEnding compares two undisturbed answers of --slow, whose end only the
+// closing of the connection marks.
+func (k *Check) learnEnding(h *harness.Harness) {
+	k.seen.unframed = true
+	h.Drive(k.firstRun(k.seen.needsTerminal), func(t *trial.Trial) error {
+		if err := t.Start(); err != nil {
+			return err
+		}
+		if err := t.TakeSteps(); err != nil {
+			return err
+		}
+		// One after the other, so that a time or a counter in them has changed.
+		first, second := k.fetch(t), k.fetch(t)
+		k.seen.ending = commonEnding(first, second)
+		k.stopProgram(t)
+		return nil
+	})
+}
+
+// fetch gives an answer's body, or nothing if it is not a good one.
+func (k *Check) fetch(t *trial.Trial) string {
+	call, _ := steps.NewCall(k.url(k.Slow), t.Runtime) // Only $TMP could spoil it, and a flag has none.
+	body := &limitedBuffer{}
+	call.CopyTo = body
+	session := traffic.NewSession(time.Now())
+	group := session.Start(traffic.Plan{Kind: record.Request, Call: call, Clients: 1})
+	t.Poll(t.Scale.Of(t.Case.Timeout), t.Target.HasEnded, func() bool { return group.Active() == 0 })
+	session.Close()
+	if body.overflowed || group.Counts().Tallies[0].Fault != "" {
+		return ""
+	}
+	return body.text.String()
+}
+
+type limitedBuffer struct {
+	text       strings.Builder
+	overflowed bool
+}
+
+func (b *limitedBuffer) Write(data []byte) (int, error) {
+	b.overflowed = b.overflowed || b.text.Len()+len(data) > keptAnswer
+	if b.overflowed {
+		return len(data), nil
+	}
+	return b.text.Write(data)
+}
+
+// commonEnding gives a short text with which both answers end, and which
+// neither holds any earlier. An answer that holds it is then whole.
+func commonEnding(a, b string) string {
+	const longest = 200
+	for size := shortestEnding; size <= min(len(a), len(b), longest); size++ {
+		ending := a[len(a)-size:]
+		if !strings.HasSuffix(b, ending) {
+			break
+		}
+		onlyAtEnd := strings.Index(a, ending) == len(a)-size && strings.Index(b, ending) == len(b)-size
+		// Whole lines are easier to read in a saved spec, and less likely to come by chance.
+		grows := size < min(len(a), len(b), longest) && a[len(a)-size-1] != '\n' && a[len(a)-size-1] == b[len(b)-size-1] && size < 16
+		if onlyAtEnd && !grows && utf8.ValidString(ending) && strings.TrimSpace(ending) != "" {
+			return ending
+		}
+	}
+	return ""
+}
