@@ -261,6 +261,9 @@ func adviceIn(t *testing.T, pattern string) (advice []string) {
 	t.Helper()
 	sentence := regexp.MustCompile(`^([A-Z]|%s ).* .*\.$`)
 	isWhy := func(e ast.Expr) bool {
+		if field, ok := e.(*ast.SelectorExpr); ok {
+			e = field.Sel
+		}
 		name, ok := e.(*ast.Ident)
 		return ok && strings.EqualFold(name.Name, "why")
 	}
