@@ -197,7 +197,7 @@ func checklistFixes() []checkRow {
 	const restart = "--as service --disposable --only crash-restart"
 	return []checkRow{
 		row("traceback", "--only closed-stdout", "closed-stdout: fail output output", python("faults/sigpipe-traceback/bad.py"),
-			"End quietly when a write fails with EPIPE, or leave PIPE at its default."),
+			"End quietly when a write fails with EPIPE, or set PIPE to its default action."),
 		row("default PIPE", "--only closed-stdout", "closed-stdout: pass", python("faults/sigpipe-traceback/good.py")),
 		row("quiet on EPIPE", "--only closed-stdout", "closed-stdout: pass", stops("quiet-on-epipe")),
 
@@ -212,6 +212,7 @@ func checklistFixes() []checkRow {
 
 		row("stale pid file", restart, "crash-restart: fail step", python("faults/stale-pidfile/bad.py"),
 			"At start-up, check whether a pid file, lock or socket is stale; KILL leaves them behind."),
+		row("stale pid file behind --ready", restart+" --ready ready", "crash-restart: fail step", python("faults/stale-pidfile/bad.py")),
 		row("locked pid file", restart, "crash-restart: pass", python("faults/stale-pidfile/good.py")),
 
 		row("exits with 1", "--only stop", "stop: fail exit", stops("exit-1"),
@@ -247,7 +248,7 @@ func TestFixesCoverTheMessages(t *testing.T) {
 			t.Errorf("found no advice in %s", pattern)
 		}
 		for _, format := range advice {
-			text := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(format), "%s", ".+") + "$")
+			text := regexp.MustCompile("^" + strings.NewReplacer("%s", ".+", "%d", `\d+`).Replace(regexp.QuoteMeta(format)) + "$")
 			if !slices.ContainsFunc(said, text.MatchString) {
 				t.Errorf("no faulty case says this from %s: %s", pattern, format)
 			}

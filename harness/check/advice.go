@@ -41,7 +41,7 @@ func (k *Check) fix(name string, f *result.Finding) string {
 	case f.Code == result.NoNamespace:
 		return trial.AllowPID1 + "; --skip pid1 skips the case instead"
 	case name == "closed-stdout" && (f.Kind == result.Output || f.Kind == result.Hang || f.Kind == result.BadExit):
-		return "End quietly when a write fails with EPIPE, or leave PIPE at its default."
+		return "End quietly when a write fails with EPIPE, or set PIPE to its default action."
 	case f.Hint != "":
 		return ""
 	case name == "stop-twice" && f.Kind != result.Setup:

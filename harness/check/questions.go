@@ -89,6 +89,9 @@ var questions = []question{
 		ask: func(k *Check, c *spec.Case) {
 			add(c, steps.Signal{Signal: syscall.SIGKILL, To: steps.ToTree}, steps.Restart{})
 			c.Steps = append(c.Steps, k.readySteps()...)
+			if k.Ready != "" && k.seen.rests { // "ready" is also in the "already running" of one that gives up.
+				add(c, steps.WaitForRest)
+			}
 			add(c, k.stop())
 		}},
 }

@@ -79,7 +79,7 @@ func (e *evidence) forwardingFault(s *subject) *record.Diagnosis {
 	case parent.shell && strings.HasPrefix(d.Target.Name, "npm"):
 		fix = fmt.Sprintf("Start %s itself, or put `exec` before it in the script in package.json.", s.Name)
 	case parent.shell:
-		fix = fmt.Sprintf("Start %s with `exec`, or trap %s and pass it on.", s.Name, e.signal())
+		fix = fmt.Sprintf("Start %s with `exec`; or start it with `&`, trap %s to pass it on, and `wait` for it.", s.Name, e.signal())
 	}
 	why := fmt.Sprintf("%s ended on %s, but %s never got it.", d.Target, e.signal(), s)
 	switch {

@@ -75,7 +75,7 @@ func ignoredBy(p procfs.Process, sig syscall.Signal) *record.Diagnosis {
 }
 
 func ignoredFix(sig syscall.Signal) string {
-	return fmt.Sprintf("Install a handler for %s or leave it at its default; an ignored signal is also inherited across exec.", signals.Name(sig))
+	return fmt.Sprintf("Stop ignoring %s, or install a handler. If that was inherited across exec, start the program with `env --default-signal`.", signals.Name(sig))
 }
 
 func noHandlerIn(p procfs.Process, sig syscall.Signal) *record.Diagnosis {

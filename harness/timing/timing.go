@@ -98,9 +98,6 @@ const (
 	// Roomy is the time from which a request that is already begun will most
 	// likely last until the stimulus, so that no new one is needed.
 	Roomy = 200 * time.Millisecond
-	// Prompt is the time from the last look at a request within which a
-	// stimulus counts as having met it, even if the answer follows at once.
-	Prompt = time.Millisecond
 	// Starved is how much longer a server may take when it gets no CPU.
 	Starved = 2 * time.Second
 	// Retry keeps a client of a load from spinning on a closed port.

@@ -117,9 +117,9 @@ func (g *Group) Quickest() (quickest time.Duration) {
 	return quickest
 }
 
-// Catch picks the requests that are begun, and gives a test of whether one of
-// them has yet to get its whole answer. It gives nil if none is.
-func (g *Group) Catch() (unanswered func() bool) {
+// Catch picks the requests that are begun and unanswered. It gives a test, for
+// just after a stimulus, of whether that has met one of them.
+func (g *Group) Catch() (met func() bool) {
 	var caught []*attempt
 	g.session.locked(func() {
 		for x := range g.active {
@@ -128,8 +128,13 @@ func (g *Group) Catch() (unanswered func() bool) {
 			}
 		}
 	})
-	if caught == nil {
-		return nil
+	caught = slices.DeleteFunc(caught, func(a *attempt) bool { return !a.unanswered() })
+	quickest := g.Quickest()
+	return func() bool {
+		return slices.ContainsFunc(caught, func(a *attempt) bool {
+			// An answer that comes this early is the server's reply to the stimulus.
+			early := g.session.now()-a.exchange.began < quickest/2
+			return early || a.unanswered()
+		})
 	}
-	return func() bool { return slices.ContainsFunc(caught, (*attempt).unanswered) }
 }

@@ -57,9 +57,6 @@ func (e *Environment) Path(name string) string {
 	return e.dir + "/" + name
 }
 
-// seen gives the path under which we find a file of the spec.
-func (e *Environment) seen(name spec.Text) string { return e.root + e.Path(name.Value(e.Runtime)) }
-
 // LookPath finds a program by the case's PATH and folder, not by our own.
 func (e *Environment) LookPath(program string) (path string, found bool) {
 	if strings.Contains(program, "/") {

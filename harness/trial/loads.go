@@ -83,21 +83,18 @@ func (c *Clients) catch() {
 	if c.quickest() < timing.Catchable {
 		return
 	}
-	c.caught = &caught{at: time.Now()}
+	c.caught = &caught{}
 	for i, g := range c.groups {
 		if g.Kind != record.Load || !g.Visible || g.Quickest() < timing.Catchable {
 			continue
 		}
 		c.caught.traffic = i
-		if test := g.Catch(); test != nil {
-			c.caught.tests = append(c.caught.tests, test)
-		}
+		c.caught.tests = append(c.caught.tests, g.Catch())
 	}
 }
 
 // caught is the begun requests of the slow loads, just before a stimulus.
 type caught struct {
-	at      time.Time
 	traffic int
 	tests   []func() bool
 }
@@ -109,7 +106,6 @@ func (c *Clients) confirmBegun() {
 		return
 	}
 	c.caught = nil
-	prompt := caught.tests != nil && time.Since(caught.at) < timing.Prompt
-	underWay := prompt || slices.ContainsFunc(caught.tests, func(unanswered func() bool) bool { return unanswered() })
+	underWay := slices.ContainsFunc(caught.tests, func(met func() bool) bool { return met() })
 	c.session.Meet(record.Encounter{Traffic: caught.traffic, UnderWay: underWay})
 }

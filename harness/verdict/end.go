@@ -21,10 +21,10 @@ func (j *judge) hang(run *record.Run) {
 // hangHint is for a spec that may count on something which does not hold.
 func (j *judge) hangHint(run *record.Run) string {
 	switch {
-	case run.Overrun.StepsFollowed:
-		return "`within` runs from " + run.Overrun.Since + ", so raise it if the later steps need that time."
 	case j.c.PID1 && run.Overrun.Diagnosis.Cause == "" && run.Last().Signal == 0 && j.hasHelperStep():
 		return "A command in the target's namespace cannot KILL PID 1, or end it by a signal that it has no handler for; a `signal: KILL` step can."
+	case run.Overrun.StepsFollowed:
+		return "`within` runs from " + run.Overrun.Since + ", so raise it if the later steps need that time."
 	}
 	return ""
 }

@@ -24,7 +24,7 @@ func (j *judge) exit(run *record.Run) {
 	if slices.ContainsFunc(allowed, func(e spec.Exit) bool { return admits(e, run.End.Status) }) {
 		return
 	}
-	j.add(result.Finding{Kind: result.BadExit, Line: cmp.Or(allowed[0].Line, run.Line), Hint: exitHint(allowed, run),
+	j.add(result.Finding{Kind: result.BadExit, Line: cmp.Or(allowed[0].Line, run.Line), Hint: j.exitHint(allowed, run),
 		Message: fmt.Sprintf("expected %s, saw %s", describeExits(allowed), run.End)})
 }
 
@@ -54,10 +54,13 @@ func admits(e spec.Exit, end record.Status) bool {
 	return e.Code == end.Code
 }
 
-func exitHint(allowed []spec.Exit, run *record.Run) string {
+func (j *judge) exitHint(allowed []spec.Exit, run *record.Run) string {
 	end, last := run.End, run.Last()
+	notRaised := end.Signal == 0 && slices.ContainsFunc(allowed, func(e spec.Exit) bool { return e.Signal != 0 && end.Code == 128+int(e.Signal) })
 	switch {
-	case end.Signal == 0 && slices.ContainsFunc(allowed, func(e spec.Exit) bool { return e.Signal != 0 && end.Code == 128+int(e.Signal) }):
+	case notRaised && j.c.PID1:
+		return fmt.Sprintf("PID 1 cannot die of a signal that it raises, so expect `exit: %d`.", end.Code)
+	case notRaised:
 		return "After cleaning up, restore the signal's default action and raise it again; a calling shell can tell the two apart."
 	case last.Unhandled && last.Signal == end.Signal && end.Signal != syscall.SIGKILL && run.Aftermath.Leaks == nil:
 		return fmt.Sprintf("It had no handler for %s when that was sent; if it installs one later, wait for a later sign of readiness.",

@@ -31,13 +31,13 @@ defaults:
   steps: [wait: ready, wait: {blocked: any}, signal: TERM]
 cases:
   # want: fail leak/not-forwarded
-  # says: Start python3 with `exec`, or trap TERM and pass it on.
+  # says: Start python3 with `exec`; or start it with `&`, trap TERM to pass it on, and `wait` for it.
   - {name: sh, run: sh main.sh, env: {CODE: 'server "$@"; clean_up'}}
   - &exec {name: sh with exec, run: sh main.sh, env: {CODE: 'exec server "$@"'}, expect: *drains}
   - {<<: *exec, name: sh with exec under Ctrl-C, steps: *ctrl-c}
   - {<<: [*pid1, *exec], name: sh with exec as PID 1}
 
-  # want: fail hang/pid1-no-handler
+  # want: fail hang/not-forwarded
   - {<<: *pid1, name: sh as PID 1, run: sh main.sh, env: {CODE: server; clean_up}, expect: {within: 300ms}}
   # want: fail hang/not-forwarded
   - {<<: *pid1, name: a trap alone, run: sh main.sh, env: {CODE: "trap 'exit 143' TERM; server; clean_up"}, expect: {within: 300ms}}
@@ -86,7 +86,7 @@ cases:
   - {<<: [*pid1, *npm], name: npm with exec as PID 1}
 
   # Docker runs the shell form of CMD with /bin/sh -c, and the list form as it is.
-  # want: fail hang/pid1-no-handler
+  # want: fail hang/not-forwarded
   - {<<: *pid1, name: CMD in shell form, run: /bin/sh -c server, expect: {within: 300ms}}
   - {<<: *pid1, name: CMD as a list, run: [server], expect: *drains}
 

@@ -5,7 +5,7 @@ defaults:
   steps: [wait: ready, signal: TERM]
 cases:
   # want: fail hang/signal-ignored
-  # says: Install a handler for TERM or leave it at its default; an ignored signal is also inherited across exec.
+  # says: Stop ignoring TERM, or install a handler. If that was inherited across exec, start the program with `env --default-signal`.
   - {name: sh ignores it, run: [sh, -c, "trap '' TERM; exec server"], expect: *hangs}
   - {name: sh without the trap, run: [sh, -c, exec server]}
   # want: fail hang/signal-ignored
