@@ -5,6 +5,8 @@ package harness
 import (
 	"context"
 	"runtime"
+	"slices"
+	"sync"
 
 	"sigtest/harness/record"
 	"sigtest/harness/result"
@@ -20,6 +22,8 @@ type Harness struct {
 	ctx     context.Context
 	machine *trial.Machine
 	cores   int
+	// traffic is held by every case that sends any, and alone by one that tries again.
+	traffic sync.RWMutex
 }
 
 // New prepares to run cases until ctx is done.
@@ -48,19 +52,34 @@ func (h *Harness) Drive(c *spec.Case, body func(*trial.Trial) error) result.Case
 
 // mostTries bounds how often a case is tried whose stimulus came too late for
 // its load. That is a fault of ours on a busy machine, and never a failure of the target.
-const mostTries = 5
+// With every core busy, about half of the tries miss a request of 10 ms.
+const mostTries = 20
+
+// try plays a case. A second try has the CPU that the traffic of other cases would take.
+func (h *Harness) try(w *trial.Worker, c *spec.Case) (*record.Record, result.Case) {
+	if !slices.ContainsFunc(c.Steps, func(s spec.Step) bool { return s.Action.Traits().SendsTraffic }) {
+		return play(w, c)
+	}
+	lock := h.traffic.RLocker()
+	for tries := 1; ; tries++ {
+		lock.Lock()
+		seen, r := play(w, c)
+		lock.Unlock()
+		if tries == mostTries || r.Status != result.Error || r.Findings[0].Code != result.MissedMoment {
+			return seen, r
+		}
+		lock = &h.traffic
+	}
+}
+
+func play(w *trial.Worker, c *spec.Case) (*record.Record, result.Case) {
+	seen := w.Play(c, verdict.Forecast{Case: c})
+	return seen, verdict.Judge(c, seen)
+}
 
 // runOnce gives the result of one repeat of a case.
-func runOnce(w *trial.Worker, c *spec.Case) result.Case {
-	try := func(c *spec.Case) (*record.Record, result.Case) {
-		for tries := 1; ; tries++ {
-			seen := w.Play(c, verdict.Forecast{Case: c})
-			r := verdict.Judge(c, seen)
-			if tries == mostTries || r.Status != result.Error || r.Findings[0].Code != result.MissedMoment {
-				return seen, r
-			}
-		}
-	}
+func (h *Harness) runOnce(w *trial.Worker, c *spec.Case) result.Case {
+	try := func(c *spec.Case) (*record.Record, result.Case) { return h.try(w, c) }
 	switch {
 	case c.Skip != "":
 		return result.Case{Status: result.Skip, Reason: c.Skip}

@@ -114,7 +114,7 @@ func (b *batch) runOne(w *trial.Worker, t ticket) {
 	if t.repeat == 0 {
 		b.Started(t.index, c)
 	}
-	one := runOnce(w, c)
+	one := b.runOnce(w, c)
 	if one.Status == result.Skip && b.FailOnSkip {
 		one.Status = result.Fail
 		one.Findings = []result.Finding{{Kind: result.Setup, Line: c.Line, Source: c.File.Source(c.Line),

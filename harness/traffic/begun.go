@@ -133,7 +133,7 @@ func (g *Group) Catch() (met func() bool) {
 	return func() bool {
 		return slices.ContainsFunc(caught, func(a *attempt) bool {
 			// An answer that comes this early is the server's reply to the stimulus.
-			early := g.session.now()-a.exchange.began < quickest/2
+			early := quickest >= timing.Roomy && g.session.now()-a.exchange.began < quickest/2
 			return early || a.unanswered()
 		})
 	}

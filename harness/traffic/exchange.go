@@ -95,12 +95,12 @@ func (a *attempt) visible() bool { return a.exchange.group.Visible }
 // isRead takes a server on another machine to have read all that it was sent.
 func (a *attempt) isRead() bool { return !a.exchange.group.Call.Local || a.wire.consumed(a.offset+1) }
 
-// unanswered takes bytes that the client has yet to read for the rest of the answer.
+// unanswered needs a client that is waiting, since what it has yet to work through may be the whole answer.
 func (a *attempt) unanswered() bool {
-	waiting := a.wire.hasData()
+	waiting := a.wire.caughtUp()
 	var answered bool
 	a.exchange.group.session.locked(func() { answered = a.answered })
-	return !waiting && !answered
+	return waiting && !answered
 }
 
 func (x *exchange) countWarm() {

@@ -88,11 +88,6 @@ func (w *Wire) peek() (n int, err error) {
 	return n, cmp.Or(closed, err)
 }
 
-func (w *Wire) hasData() bool {
-	n, _ := w.peek()
-	return n > 0
-}
-
 // Ended reports whether the server has closed a connection that nothing reads from.
 func (w *Wire) Ended() bool {
 	n, err := w.peek()

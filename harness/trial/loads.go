@@ -52,7 +52,7 @@ func (c *Clients) awaitBegun() {
 		if quickest < timing.Catchable && (round == quickRounds || quickest < timing.Kept) {
 			return
 		}
-		if time.Since(begun) > t.Scale.Of(timing.Queue)+timing.Starved {
+		if time.Since(begun) > t.Scale.Of(timing.Queue) {
 			break
 		}
 		t.Poll(timing.Roomy+timing.Starved, t.Target.HasEnded, func() bool { return c.session.Loads().Active == 0 })
