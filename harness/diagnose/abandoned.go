@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"syscall"
 
@@ -40,32 +41,80 @@ func listens(p procfs.Process) bool {
 
 // Abandoned is for a PID 1 that is held at its exit, just before the kernel
 // kills the rest. It names a process among those that listens or has a handler
-// of its own, and that provably never got the signal. It is quick unless
-// there is such a one, since the others get time that they would not have in life.
+// of its own. It is quick unless there may be such a one, since the others get
+// time that they would not have in life.
 func Abandoned(scene Scene) (*record.Diagnosis, error) {
 	tree := slices.DeleteFunc(procfs.Tree(scene.Root), func(p procfs.Process) bool { return p.PID == scene.Target || p.Dead() || p.Exiting() })
 	if err := procfs.Visible(tree); err != nil {
 		return nil, err
 	}
 	e := gather(scene, tree, nil)
-	var untold []*subject
+	var untold, others []*subject
 	for _, s := range e.subjects {
-		if e.neverGot(s) {
+		_, known := e.Delivery.descendant(s.PID)
+		switch {
+		case !known || e.isPrivateHelper(s):
+		case !e.Delivery.Presumed && e.neverGot(s):
 			untold = append(untold, s)
+		case s.caught.Has(e.Delivery.Signal) || s.inSigwait() || procfs.Listens(s.Process):
+			others = append(others, s)
 		}
 	}
-	at := slices.IndexFunc(untold, func(s *subject) bool { return procfs.Listens(s.Process) })
+	if s := e.firstWithAUse(untold); s != nil {
+		d := e.forwardingFault(s)
+		d.Why = fmt.Sprintf("%s ended on %s, and the kernel then killed %s, which never got it%s.", e.Delivery.Target, e.signal(), s, e.fromWhom(s))
+		d.Detail = e.describe()
+		return d, nil
+	}
+	if s := e.firstWithAUse(undisturbed(others)); s != nil {
+		return &record.Diagnosis{Detail: e.describe(),
+			Why: fmt.Sprintf("%s ended without waiting for %s, which the kernel then killed.", e.Delivery.Target, s),
+			Fix: fmt.Sprintf("Start %s with `exec`, or tell it to stop and wait until it has ended.", s.Name)}, nil
+	}
+	return nil, procfs.Inspectable(processesOf(untold))
+}
+
+// isPrivateHelper is true for a process such as Python's fork server. It has no
+// handler and no port, and is made to end when a pipe from PID 1 does.
+func (e *evidence) isPrivateHelper(s *subject) bool {
+	if !s.Default(e.Delivery.Signal) || s.inSigwait() || len(s.sockets) > 0 {
+		return false
+	}
+	const firstPrivate = 3
+	for fd, link := range procfs.Descriptors(e.Target) {
+		if fd >= firstPrivate && link.IsPipe() && slices.Contains(slices.Collect(maps.Values(s.fds)), link) {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *evidence) firstWithAUse(subjects []*subject) *subject {
+	at := slices.IndexFunc(subjects, func(s *subject) bool { return procfs.Listens(s.Process) })
 	if at < 0 {
-		at = slices.IndexFunc(untold, e.handlesByTrial)
+		at = slices.IndexFunc(subjects, e.handlesByTrial)
 	}
 	if at < 0 {
-		return nil, procfs.Inspectable(processesOf(untold))
+		return nil
 	}
-	s := untold[at]
-	d := e.forwardingFault(s)
-	d.Why = fmt.Sprintf("%s ended on %s, and the kernel then killed %s, which never got it.", scene.Delivery.Target, e.signal(), s)
-	d.Detail = e.describe()
-	return d, nil
+	return subjects[at]
+}
+
+// undisturbed leaves out those that the trial of another has stopped or ended.
+func undisturbed(subjects []*subject) []*subject {
+	return slices.DeleteFunc(subjects, func(s *subject) bool {
+		p, there := procfs.Stat(s.PID)
+		return !there || p.Dead() || p.Exiting() || p.Stopped()
+	})
+}
+
+// fromWhom names a wrapper between PID 1 and the process.
+func (e *evidence) fromWhom(s *subject) string {
+	before, _ := e.Delivery.descendant(s.PID)
+	if parent, between := e.Delivery.descendant(before.Parent); between {
+		return " from " + parent.String()
+	}
+	return ""
 }
 
 func processesOf(subjects []*subject) (list []procfs.Process) {

@@ -17,6 +17,8 @@ import (
 type Delivery struct {
 	Signal syscall.Signal
 	Target procfs.Process
+	// Presumed says that a stop command was run, which may or may not send the signal.
+	Presumed bool
 	// broadcast says that it went to the group or tree.
 	broadcast   bool
 	pending     bool // an earlier one had not been taken

@@ -164,7 +164,7 @@ const AgainstLateness = "run the case again; if sigtest was not suspended, lower
 type Aftermath struct {
 	// Leaks is set if processes were still there after the leak grace.
 	Leaks *Leaks
-	// Abandoned is set if the end of a PID 1 killed a process that had a use for the stop signal and never got it.
+	// Abandoned is set if the end of a PID 1 killed a process that listened or had a handler of its own.
 	Abandoned *Diagnosis
 	// LeaksUnseen says why neither could have been seen, if that is so.
 	LeaksUnseen string

@@ -54,7 +54,7 @@ func realTime(sig syscall.Signal) bool { return sig >= rtMin && sig <= Max }
 
 // Crash reports whether death by sig means that the program crashed.
 func Crash(sig syscall.Signal) bool {
-	return slices.Contains([]syscall.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGABRT}, sig)
+	return slices.Contains([]syscall.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGABRT, unix.SIGTRAP, unix.SIGSYS}, sig)
 }
 
 // Fatal reports whether the default action of sig ends a process.

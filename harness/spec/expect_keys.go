@@ -67,8 +67,19 @@ var expectTable = &Table[Expect]{What: "expect", Start: DefaultCase().Expect, Ke
 	Field("never", "Items that match no line.", ListOf(neverValue), func(e *Expect, v []Matcher) { e.Never = append(e.Never, v...) }),
 	Field("once", "Items that match exactly one line.", ListOf(matcherValue), func(e *Expect, v []Matcher) { e.Once = v }),
 	Field("files", "Paths or globs, relative to dir, and their state at the end: exists, absent, removed, unchanged or {contains: TEXT}.",
-		mapOf("files", GlobValue, fileState), func(e *Expect, v []Entry[Path, FileState]) { e.Files = v }),
+		fileStates, func(e *Expect, v []Entry[Path, FileState]) { e.Files = v }),
 	Field("exec", "Helper commands that must exit 0 after the end and before teardown.", ListOf(HelperValue), func(e *Expect, v []Helper) { e.Exec = v }),
 	Field("allow", "Checks to turn off: leaks, dirty-terminal, bad-answers (to a load), ignored-signal.",
 		ListOf(Choice("allowance", AllowLeaks, AllowDirtyTerminal, AllowBadAnswers, AllowIgnoredSignal)), func(e *Expect, v []Allowance) { e.Allow = v }),
 }}
+
+// fileStates refuses an `absent` that would hold only because its path can match nothing.
+var fileStates = refine(mapOf("files", GlobValue, fileState), func(d *decoder, _ *yaml.Node, files []Entry[Path, FileState]) []Entry[Path, FileState] {
+	for _, file := range files {
+		if file.Key.shellSyntax && file.Value.State == Absent {
+			d.failAt(file.Key.Line, "write a path for each choice; if it is a part of the name, put that in an `env` variable",
+				"a glob has only *, ? and **, so {a,b} or [a-z] would be plain text and this would always hold")
+		}
+	}
+	return files
+})

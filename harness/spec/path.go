@@ -11,15 +11,24 @@ import (
 type Path struct {
 	Text
 	glob Text // empty unless it has one of those; a variable's own are behind backslashes
+	// shellSyntax says that it has what a shell would expand and we take for plain text.
+	shellSyntax bool
 }
 
 // GlobValue reads a Path.
 var GlobValue = refine(PathValue, func(d *decoder, n *yaml.Node, t Text) Path {
-	if !strings.ContainsAny(n.Value, "*?") {
-		return Path{Text: t}
+	isGlob := strings.ContainsAny(n.Value, "*?")
+	shellSyntax := braceList.MatchString(n.Value) || isGlob && characterRange.MatchString(n.Value)
+	if !isGlob {
+		return Path{Text: t, shellSyntax: shellSyntax}
 	}
-	return Path{t, d.text(n, inGlob)}
+	return Path{t, d.text(n, inGlob), shellSyntax}
 })
+
+var (
+	braceList      = regexp.MustCompile(`(^|[^$])\{[^{}]*,[^{}]*\}`)
+	characterRange = regexp.MustCompile(`\[[^\]]*\w-\w[^\]]*\]`)
+)
 
 var globQuoter = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`)
 

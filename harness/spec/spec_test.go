@@ -69,6 +69,8 @@ func TestFaultsHaveALineAndAFix(t *testing.T) {
 		{"run: x $(y)", 3, "sh -c"},
 		{"run: x <(y)", 3, "sh -c"},
 		{"run: x {a,b}", 3, "brace list"},
+		{"run: x\nexpect: {files: {'a.{tmp,lock}': absent}}", 4, "would always hold"},
+		{"run: x\nexpect: {files: {'part[0-9]*': absent}}", 4, "would always hold"},
 		{"run: sh -c ‘a b’", 3, "curly quote"},
 		{"run: x\u00a0y", 3, "no-break space"},
 		{"run: x\ntty:\u00a0true", 4, "no-break space"},

@@ -27,12 +27,15 @@ func (a Stop) Form() spec.Form {
 
 func (a Stop) Run(t *trial.Trial, s *spec.Step) error {
 	var helper *trial.Helper
+	var ended func()
 	err := t.Stimulate(s, trial.Stimulus{Name: "the stop command", MaySend: stopSignals, Send: func() (err error) {
+		ended = t.WatchCommand()
 		helper, err = t.StartHelper("stop", spec.Helper(a))
 		return err
 	}})
 	if err != nil {
 		return err
 	}
+	defer ended()
 	return helper.Await(t.Limit(s))
 }

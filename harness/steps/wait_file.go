@@ -7,7 +7,7 @@ import (
 	"sigtest/harness/trial"
 )
 
-var waitFile = verb("file", "This path or glob, relative to dir, names a file that is new or changed since the case began.", spec.GlobValue,
+var waitFile = verb("file", "This path or glob, relative to dir, names a file that is new or changed since the case or its last restart began.", spec.GlobValue,
 	func(path spec.Path) WaitFile { return WaitFile{path} })
 
 // WaitFile waits for a file.
@@ -30,7 +30,7 @@ func (a WaitFile) Run(t *trial.Trial, s *spec.Step) error {
 			if !there {
 				return ""
 			}
-			return "The file is there from before the case and has not changed, so it does not count. Have the target write it, or wait for something else."
+			return "The file is there from before this run and has not changed, so it does not count. Have the target write it, or wait for something else."
 		},
 	})
 	return cmp.Or(unseen, err)

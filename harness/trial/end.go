@@ -93,6 +93,7 @@ func (t *Trial) Restart() error {
 	if err := cmp.Or(first.kill(), t.Err()); err != nil {
 		return err
 	}
+	t.Await(t.Files.rememberLeft(), nil)
 	t.Clients.restarted()
 	return t.Start()
 }

@@ -20,6 +20,8 @@ type Files struct {
 	*Environment
 	// old is what they named before the case's files and setup.
 	old map[string]version
+	// leftByRun is what the waits named at the last restart.
+	leftByRun map[string]version
 	// atStart and atStimulus have an entry for each of expect.files, and are nil until that moment.
 	atStart    []map[string]content
 	atStimulus []bool
@@ -28,46 +30,63 @@ type Files struct {
 // rememberOld returns how long the case must wait for a write to show, since
 // a file's times may be too coarse to tell two writes apart.
 func (f *Files) rememberOld() (wait time.Duration) {
-	var paths []spec.Path
-	for _, s := range f.Case.Steps {
-		if path := s.Action.Traits().File; path != nil {
-			paths = append(paths, *path)
-		}
-	}
+	paths := f.awaited()
 	for _, expected := range f.Case.Expect.Files {
 		if expected.Value.State == spec.Exists {
 			paths = append(paths, expected.Key)
 		}
 	}
-	f.old = map[string]version{}
+	f.old, wait = f.versions(paths)
+	return wait
+}
+
+// rememberLeft is rememberOld for the waits of a new run.
+func (f *Files) rememberLeft() (wait time.Duration) {
+	f.leftByRun, wait = f.versions(f.awaited())
+	return wait
+}
+
+func (f *Files) awaited() (paths []spec.Path) {
+	for _, s := range f.Case.Steps {
+		if path := s.Action.Traits().File; path != nil {
+			paths = append(paths, *path)
+		}
+	}
+	return paths
+}
+
+func (f *Files) versions(paths []spec.Path) (all map[string]version, wait time.Duration) {
+	all = map[string]version{}
 	for _, path := range paths {
 		names, _ := f.find(path) // A later look meets the fault again.
 		for _, name := range names {
 			if filepath.Clean(name) == f.Runtime.Tmp { // That one is the case's own.
 				continue
 			}
-			now := versionOf(name)
-			f.old[filepath.Clean(name)] = now
+			now := versionOf(f.root + name)
+			all[filepath.Clean(name)] = now
 			if age := time.Since(time.Unix(now.file.changed.Unix())); age >= 0 {
 				wait = max(wait, timing.FileTime-age)
 			}
 		}
 	}
-	return wait
+	return all, wait
 }
 
-func (f *Files) isOld(name string) bool {
-	before, known := f.old[filepath.Clean(name)]
+func (f *Files) isOld(name string) bool { return f.isAmong(f.old, name) }
+
+func (f *Files) isAmong(versions map[string]version, name string) bool {
+	before, known := versions[filepath.Clean(name)]
 	return known && before == versionOf(f.root+name)
 }
 
-// Look reports whether a path names anything, and whether any of that is new or changed since the case began.
+// Look reports whether a path names anything, and whether any of that is new or changed since the case or its last restart began.
 func (f *Files) Look(path spec.Path) (there, fresh bool, err error) {
 	names, err := f.find(path)
 	if err != nil {
 		return false, false, fmt.Errorf("cannot look for %s: %s", path.Shown(f.Runtime), reason(err))
 	}
-	return len(names) > 0, slices.ContainsFunc(names, func(name string) bool { return !f.isOld(name) }), nil
+	return len(names) > 0, slices.ContainsFunc(names, func(name string) bool { return !f.isOld(name) && !f.isAmong(f.leftByRun, name) }), nil
 }
 
 // rememberStart reads the files that must stay unchanged.

@@ -25,7 +25,11 @@ func (e *Environment) find(path spec.Path) ([]string, error) {
 		}
 		return []string{name}, nil
 	}
-	found, err := doublestar.FilepathGlob(e.root+pattern, doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
+	options := []doublestar.GlobOption{doublestar.WithFailOnIOErrors()}
+	if strings.Contains(pattern, "**") { // As in a shell, since links may form a loop.
+		options = append(options, doublestar.WithNoFollow())
+	}
+	found, err := doublestar.FilepathGlob(e.root+pattern, options...)
 	for i := range found {
 		found[i] = strings.TrimPrefix(found[i], e.root)
 	}

@@ -14,6 +14,7 @@ import (
 
 // namespaceWatch is what became of the other processes when a PID 1 target ended.
 type namespaceWatch struct {
+	delivery  diagnose.Delivery
 	examined  bool
 	abandoned *record.Diagnosis
 	unseen    string
@@ -27,6 +28,7 @@ func (t *Trial) watchNamespace(delivery *diagnose.Delivery) {
 	}
 	g := t.Target
 	delivery.Identify()
+	g.namespace.delivery = *delivery
 	if err := g.supervisor.HoldAtExit(g.Job); err != nil && !errors.Is(err, syscall.ESRCH) {
 		g.namespace.unseen = fmt.Sprintf("it takes ptrace to see what ends with PID 1, which this host refuses (%s)", err)
 	}
@@ -52,6 +54,7 @@ func (t *Trial) examineNamespace() {
 	g := t.Target
 	t.Drain()
 	scene := t.scene()
+	scene.Delivery = g.namespace.delivery
 	g.divert(discardText) // In life, nothing more would have been written.
 	defer g.divert(nil)
 	var err error

@@ -35,6 +35,32 @@ func (t *Trial) watchReceivers(stimulus Stimulus, delivery *diagnose.Delivery) (
 	return d
 }
 
+// WatchCommand comes just before a command that is to stop the target, by means
+// that we cannot see. What it returns is to be called when that has ended.
+func (t *Trial) WatchCommand() (ended func()) {
+	g := t.Target
+	if !procfs.Supported {
+		return func() {}
+	}
+	delivery := diagnose.BeforeSignal(g.PID, syscall.SIGTERM, false)
+	delivery.Presumed = true
+	receivers := diagnose.Receivers{Signal: syscall.SIGTERM, Processes: []procfs.Process{delivery.Target}}
+	if t.Case.PID1 {
+		receivers.Init = g.PID
+	}
+	if t.Case.PID1 && t.at == g.plan.lastStimulus {
+		t.watchNamespace(&delivery)
+	}
+	discards, _ := receivers.Discard()
+	tree := procfs.Server{g.Root()}
+	used := tree.CPU()
+	return func() {
+		if discards != nil && !g.Ended && procfs.Quiet(tree...) && tree.CPU() == used {
+			g.run.Stimuli[len(g.run.Stimuli)-1].Unseen = "the target discards TERM, and the command did not wake it"
+		}
+	}
+}
+
 func (g *Target) receivers(stimulus Stimulus, target procfs.Process) []procfs.Process {
 	if stimulus.To == proc.ToProcess && target.PID != 0 {
 		return []procfs.Process{target}

@@ -3,6 +3,7 @@ package verdict
 import (
 	"fmt"
 	"slices"
+	"syscall"
 
 	"sigtest/harness/record"
 	"sigtest/harness/result"
@@ -12,11 +13,16 @@ import (
 
 // discarded fails a run whose end cannot have come from its stop.
 func (j *judge) discarded(run *record.Run) {
-	stop := run.Last()
-	if run.Aftermath == nil || stop.Discarded == nil && stop.Unseen == "" || run.End.Signal == stop.Signal || j.meansToIgnore(run) {
+	stimuli := run.Stimuli
+	for len(stimuli) > 1 && stimuli[len(stimuli)-1].Signal == syscall.SIGCONT { // That only lets it take the one before.
+		stimuli = stimuli[:len(stimuli)-1]
+	}
+	if run.Aftermath == nil || len(stimuli) == 0 {
 		return
 	}
-	if slices.ContainsFunc(run.Stimuli[:len(run.Stimuli)-1], mayHaveEndedIt) {
+	stop, earlier := stimuli[len(stimuli)-1], stimuli[:len(stimuli)-1]
+	diedOfIt := run.End.Signal != 0 && (run.End.Signal == stop.Signal || stop.MaySend.Has(run.End.Signal))
+	if stop.Discarded == nil && stop.Unseen == "" || diedOfIt || j.meansToIgnore(stop) || slices.ContainsFunc(earlier, mayHaveEndedIt) {
 		return
 	}
 	const upgrade = "If it is meant to carry on, add `allow: ignored-signal`."
@@ -27,12 +33,11 @@ func (j *judge) discarded(run *record.Run) {
 	}
 	d := stop.Discarded
 	j.add(result.Finding{Kind: result.Hang, Line: line, Cause: d.Cause, Why: d.Why, Hint: d.Fix + " " + upgrade,
-		Message: fmt.Sprintf("%s had no effect: it ended by itself %s later (%s)", stop.Name, round(run.End.At-stop.At), run.End)})
+		Message: fmt.Sprintf("%s had no effect: it ended %s later for another reason (%s)", stop.Name, round(run.End.At-stop.At), run.End)})
 }
 
 // meansToIgnore reports whether the case expects the target to carry on after the stop.
-func (j *judge) meansToIgnore(run *record.Run) bool {
-	stop := run.Last()
+func (j *judge) meansToIgnore(stop record.Stimulus) bool {
 	if stop.HangsUp || j.c.Ignore.Has(stop.Signal) || j.allows(spec.AllowIgnoredSignal) {
 		return true
 	}

@@ -46,7 +46,7 @@ func (j *judge) leaks(run *record.Run) {
 		j.overrun(result.Leak, run.Line, &after.Leaks.Overrun, ": "+after.Leaks.Names, "")
 	case after.Abandoned != nil:
 		d := after.Abandoned
-		j.add(result.Finding{Kind: result.Leak, Line: run.Line, Message: "a process that never got " + run.Last().Name + " was killed when PID 1 ended",
+		j.add(result.Finding{Kind: result.Leak, Line: run.Line, Message: "a process was killed when PID 1 ended",
 			Cause: d.Cause, Why: d.Why, Hint: d.Fix + " If it needs no notice, add `allow: leaks`.", Detail: d.Detail})
 	case after.LeaksUnseen != "":
 		j.doubt(run.Line, "", "leaks cannot be seen: "+after.LeaksUnseen, "to go without this check, add `allow: leaks`")

@@ -117,7 +117,7 @@ func TestDiscardedSignals(t *testing.T) {
 	}
 	const fails = "fail hang/signal-ignored"
 	checkRows(t, []row{
-		{name: "the end is not its doing", change: sent(ignored), want: fails, says: "TERM had no effect: it ended by itself 1s later"},
+		{name: "the end is not its doing", change: sent(ignored), want: fails, says: "TERM had no effect: it ended 1s later"},
 		{name: "unless it died of it after all", change: all(sent(ignored), diesOf(syscall.SIGTERM)), want: "pass"},
 		{name: "allowed", keys: "expect: {allow: ignored-signal}", change: sent(ignored), want: "pass"},
 		{name: "named by ignore", keys: "ignore: TERM", change: sent(ignored), want: "pass"},

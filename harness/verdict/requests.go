@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"sigtest/harness/record"
 	"sigtest/harness/result"
+	"sigtest/harness/signals"
 	"sigtest/harness/spec"
 	"sigtest/harness/timing"
 )
@@ -76,13 +78,17 @@ func (j *judge) stopOf(f record.Fate) (stop record.Mark, found bool) {
 	return stop, false
 }
 
-// followsStop reports whether the mark that begins an epoch is a stop: the last stimulus of a run that then ended.
+// followsStop reports whether the mark that begins an epoch is a stop: the last
+// stimulus of a run that then ended, or one that only CONT and its own repeats follow.
 func (j *judge) followsStop(epoch int) bool {
 	if epoch == 0 || j.Marks[epoch-1].Ready {
 		return false
 	}
-	run := j.Marks[epoch-1].Run
-	return j.Runs[run].End != nil && (epoch == len(j.Marks) || j.Marks[epoch].Run != run)
+	mark := j.Marks[epoch-1]
+	superseded := slices.ContainsFunc(j.Marks[epoch:], func(later record.Mark) bool {
+		return later.Run == mark.Run && later.Name != mark.Name && later.Name != signals.Name(syscall.SIGCONT)
+	})
+	return j.Runs[mark.Run].End != nil && !superseded
 }
 
 // isOutage reports whether a connection that was opened after a failure got an answer, outside the gap of a restart.

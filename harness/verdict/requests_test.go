@@ -68,6 +68,8 @@ func TestLoads(t *testing.T) {
 		{name: "nor drop what came before", change: load(across(record.Closed)), want: "fail request"},
 		{name: "nor decline and stay", change: all(hangs, load(after(record.Refused))), want: "fail hang/deadlock request"},
 		{name: "a reload may not decline", change: all(load(after(record.Refused)), marks(record.Mark{Name: "INT"})), want: "fail request", says: "Keep listening"},
+		{name: "a stop that is repeated", change: all(load(after(record.Refused)), marks(record.Mark{Name: "CONT"}, record.Mark{Name: "TERM"})), want: "pass"},
+		{name: "long unanswered when a hang was found", change: all(hangs, load(after(record.Unanswered))), want: "fail hang/deadlock request"},
 		{name: "the gap of a restart", change: all(restarts, load(after(record.Refused)), marks(record.Mark{Name: "TERM", Run: 1})), want: "pass"},
 		{name: "however late the new run serves", change: all(restarts, load(after(record.Refused)), ready, servedAt(time.Minute)), want: "pass"},
 		{name: "a refusal that straddles its end", change: all(restarts, load(record.Fate{Fault: record.Refused, Started: 1, Sent: 2, Ended: 2}), ready), want: "pass"},

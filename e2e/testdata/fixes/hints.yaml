@@ -98,6 +98,17 @@ cases:
   - {<<: *abandons, name: its child needs no notice, expect: {allow: leaks}}
   - {<<: *abandons, name: its child is told, run: sh -c 'trap "kill \$!; wait \$!; exit 0" TERM; "$HTTP_SERVER" & wait'}
 
+  # want: fail leak
+  # says: Start worker with `exec`, or tell it to stop and wait until it has ended.
+  - &hasty
+    name: PID 1 ends and waits for no one
+    files: {worker: "#!/bin/sh\ntrap 'sleep 1; exit 0' TERM; echo ready; sleep 1000 & wait\n"}
+    run: sh -c '"$TMP/worker" & trap "kill $!; exit 0" TERM; wait'
+    pid1: true
+    needs: pid1
+    steps: [wait: ready, wait: {blocked: any}, signal: TERM]
+  - {<<: *hasty, name: it waits, run: sh -c '"$TMP/worker" & trap "kill $!; wait $!; exit 0" TERM; wait'}
+
   # want: fail request
   # says: Answer every request that has been read, with 503 if need be, before closing its connection or exiting. `allow: bad-answers` turns this check off.
   - &unanswered

@@ -5,7 +5,7 @@ defaults:
   steps: [wait: ready, signal: TERM, type: "\n"]
 cases:
   # want: fail hang/signal-ignored
-  # says: had no effect: it ended by itself
+  # says: later for another reason
   # says: allow: ignored-signal
   - name: an end that is not the signal's doing
     matrix: {SIG: [TERM, RTMIN], TO: [process, group, tree]}
@@ -49,3 +49,7 @@ cases:
   - name: one of the group takes it
     run: sh -c 'trap "" INT; env --default-signal sh -c "echo ready; exec sleep 1000"; exit 0'
     steps: [wait: ready, key: ctrl-c]
+  # want: fail hang/signal-ignored
+  - name: CONT after it hides nothing
+    run: sh -c 'trap "" TERM; echo ready; read line'
+    steps: [wait: ready, signal: TERM, signal: CONT, type: "\n"]

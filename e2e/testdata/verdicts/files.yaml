@@ -49,7 +49,7 @@ cases:
   - name: an old file proves nothing
     expect: {files: {$SPEC_DIR/files.yaml: exists, "$SPEC_DIR/file?.yaml": {contains: parallel}}}
   # want: fail step
-  # says: is there from before the case
+  # says: is there from before this run
   - name: nor meets a wait
     steps: [{wait: {file: $SPEC_DIR/files.yaml}, timeout: 100ms}]
   - name: one from files or setup does
@@ -64,3 +64,15 @@ cases:
   # says: exec `test -s state` ended with exit code 1
   - name: each one that fails is reported
     expect: {exec: [test -s state, "true", {run: cat config, output: new}]}
+  # want: fail file
+  - name: a star goes through a link to a folder
+    env: {ACTION: ln -s a/b link}
+    expect: {files: {"l*/*.tmp": absent}}
+  # want: fail step
+  # says: from before this run
+  - name: the first run's file does not show that the second is ready
+    run: sh -c 'test -e pid || touch pid; echo ready; read line'
+    steps: [wait: {file: pid}, wait: ready, signal: KILL, restart, {wait: {file: pid}, timeout: 200ms}, signal: TERM]
+  - name: but one that it writes again does
+    run: sh -c 'touch pid; read line'
+    steps: [wait: {file: pid}, signal: KILL, restart, wait: {file: pid}, signal: TERM]

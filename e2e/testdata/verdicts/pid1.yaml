@@ -70,3 +70,26 @@ cases:
   - name: a check that the namespace's end cuts short is run again
     run: sh -c 'trap "read line; exit 0" TERM; echo ready; read line'
     steps: [wait: ready, signal: TERM, type: "\n", exec: "sh -c 'while kill -0 $PID 2>/dev/null; do :; done; false'"]
+  # want: fail leak
+  # says: ended without waiting for
+  - name: a worker that is told and not waited for
+    files: {worker: "#!/bin/sh\ntrap 'echo flushing; sleep 1000' TERM; echo ready; sleep 1000 & wait\n"}
+    run: sh -c '"$TMP/worker" & trap "kill $!; exit 0" TERM; wait'
+    steps: [wait: ready, wait: {blocked: any}, signal: TERM]
+  # want: fail leak
+  - name: a server that a stop command leaves behind
+    run: sh -c 'trap "exit 0" TERM; server & wait'
+    steps: [wait: ready, stop: sh -c 'kill $PID']
+  - name: a fork server ends with its parent
+    needs: [pid1, python3]
+    run: python3 $TMP/pool.py
+    files:
+      pool.py: |
+        import multiprocessing, signal, sys, time
+        if __name__ == "__main__":
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+            with multiprocessing.get_context("forkserver").Pool(1) as pool:
+                pool.apply(abs, (1,))
+                print("ready", flush=True)
+                time.sleep(1000)
+    steps: [wait: ready, wait: {blocked: any}, signal: TERM]

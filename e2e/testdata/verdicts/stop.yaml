@@ -65,3 +65,11 @@ cases:
     env: {ACTION: exit 3}
     run: *acts
     steps: [wait: ready, signal: TERM, restart, alive: 100h]
+  # want: error setup
+  # says: the command did not wake it
+  - name: a command that only sends an ignored TERM
+    run: sh -c 'trap "" TERM; echo ready; read line'
+    steps: [wait: ready, wait: {blocked: read}, stop: kill $PID, type: "\n"]
+  - name: one that has another way
+    run: sh -c 'trap "" TERM; trap "exit 0" INT; echo ready; read line'
+    steps: [wait: ready, wait: {blocked: read}, stop: kill -INT $PID]
