@@ -30,6 +30,9 @@ func scaleFlag() cli.Flag {
 // session is what `run` and `check` share: a harness, its reports and the
 // signal that cut it short.
 type session struct {
+	// headroom is never touched. It makes the collector wait for that much more
+	// garbage, without multiplying the memory of a large spec as GOGC would.
+	headroom []byte
 	*harness.Harness
 	outputs     *outputs
 	run         result.Run
@@ -50,6 +53,7 @@ func openSession(c *cli.Context, load func() (inputs, error)) (*session, error) 
 		cancel()
 		return nil, err
 	}
+	s.headroom = make([]byte, 16<<20)
 	in, err := load()
 	if err == nil {
 		s.outputs, err = openOutputs(c, in)
