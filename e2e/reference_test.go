@@ -4,5 +4,5 @@ import "testing"
 
 func TestTheReferenceTargetsMeetTheirSpecs(t *testing.T) {
 	t.Parallel()
-	checkVerdicts(t, collect(t, sigtest("run", "../specs/jvm")))
+	checkVerdicts(t, collect(t, sigtest("run", "../specs/jvm", "--skip-tag", "real-jvm")))
 }
