@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -37,6 +38,9 @@ type session struct {
 	outputs     *outputs
 	run         result.Run
 	interrupted atomic.Int32
+
+	opening sync.Mutex
+	opened  bool
 }
 
 // openSession calls load, for the work that may still refuse the command,
@@ -48,9 +52,12 @@ func openSession(c *cli.Context, load func() (inputs, error)) (*session, error) 
 	}
 	s := &session{run: result.Run{Started: time.Now()}}
 	ctx, cancel := context.WithCancel(context.Background())
+	s.opening.Lock()
+	s.watchSignals(cancel) // This comes before the harness makes its folder.
 	var err error
-	if s.Harness, err = harness.New(ctx, timing.Scale(scale)); err != nil {
-		cancel()
+	s.Harness, err = harness.New(ctx, timing.Scale(scale))
+	s.opening.Unlock()
+	if err != nil {
 		return nil, err
 	}
 	s.headroom = make([]byte, 16<<20)
@@ -58,12 +65,26 @@ func openSession(c *cli.Context, load func() (inputs, error)) (*session, error) 
 	if err == nil {
 		s.outputs, err = openOutputs(c, in)
 	}
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	s.opened = true
 	if err != nil {
-		cancel()
 		return nil, errors.Join(err, s.Close())
 	}
-	s.watchSignals(cancel)
 	return s, nil
+}
+
+// abandon ends a command that is still reading its input, which may take for ever on a pipe.
+func (s *session) abandon(sig syscall.Signal) {
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	if s.opened {
+		return
+	}
+	if s.Harness != nil {
+		_ = s.Close() // It has run nothing, so its folder is empty.
+	}
+	proc.DieBy(sig)
 }
 
 // watchSignals calls cancel at the first INT, QUIT, TERM or HUP, and dies at the second.
@@ -80,6 +101,7 @@ func (s *session) watchSignals(cancel func()) {
 		first, at := <-received, time.Now()
 		s.interrupted.Store(int32(first.(syscall.Signal)))
 		cancel()
+		s.abandon(first.(syscall.Signal))
 		for second := range received {
 			if second != first || time.Since(at) > timing.SameSignal {
 				proc.DieBy(second.(syscall.Signal)) // the supervisors clean up
