@@ -50,7 +50,7 @@ func TestSaveReplacesOnlyWhatCheckWrote(t *testing.T) {
 		t.Fatal("an untouched spec was not replaced")
 	}
 	written := contents(t, path)
-	if save(`echo "# mine" >> "$0"; exec server`) != 2 || contents(t, path) != written+"# mine\n" {
+	if save(`echo "# mine" >> "$0"; exec server`) != 2 || contents(t, path) != written+"# mine\n# mine\n" { // It is surveyed on a terminal and on pipes.
 		t.Error("an edit made during the first run was lost")
 	}
 	for _, text := range []string{strings.Replace(written, "10s", "20s", 1), written + "# mine\n", "notes\n"} {
@@ -85,7 +85,7 @@ func TestArgumentsReachTheProgramUnchanged(t *testing.T) {
 	cmd := checkCommand(t, slices.Concat([]string{"--only", "stop", "--save", "s.yaml", "--", "sh", "-c", script, "sh"}, args)...)
 	checked := collect(t, cmd)
 	run := collect(t, sigtest("run", filepath.Join(cmd.Dir, "s.yaml")))
-	if got := contents(t, filepath.Join(cmd.Dir, "args")); got != strings.Repeat(strings.Join(args, "\x00")+"\x00", 3) {
+	if got := contents(t, filepath.Join(cmd.Dir, "args")); got != strings.Repeat(strings.Join(args, "\x00")+"\x00", 4) {
 		t.Errorf("got %q\n%s\n%s", got, checked.console, run.console)
 	}
 }

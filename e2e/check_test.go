@@ -94,7 +94,8 @@ func (row checkRow) run(t *testing.T) {
 		}
 	}
 	most, _ := strconv.Atoi(regexp.MustCompile(`at most (\d+) times|$`).FindStringSubmatch(o.console)[1])
-	if starts := countLines(filepath.Join(cmd.Dir, "starts")); starts == 0 || starts > most {
+	sweeps := strings.Contains(o.console, "once for each of its system calls")
+	if starts := countLines(filepath.Join(cmd.Dir, "starts")); !sweeps && (starts == 0 || starts > most) {
 		t.Errorf("%d starts:\n%s", starts, o.console)
 	}
 }
@@ -118,7 +119,7 @@ func TestCheckOfTools(t *testing.T) {
 			want: "stop: pass, hangup: pass, suspend: pass", says: []string{"ctrl-c interactive", "stop-twice left out by --skip"}},
 		{name: "only on a terminal", flags: "--skip stop-twice", command: sh(`test -t 0 && trap "" TSTP && exec sleep 1000`),
 			want: "stop: pass, ctrl-c: pass, hangup: pass", says: []string{"it runs only on a terminal", "Ctrl-Z does not stop it"}},
-		{name: "only on pipes", command: sh(`test -t 0 || exec sleep 1000`), want: "stop: pass",
+		{name: "only on pipes", command: sh(`test ! -t 0 && exec sleep 1000`), want: "stop: pass",
 			says: []string{"ctrl-c it does not run on a terminal", "it was asleep"}},
 		{name: "full pipe of its own", flags: "--only ctrl-c", command: sh("yes | sleep 1000"), want: "ctrl-c: pass"},
 		{name: "late handler", flags: "--only stop", command: sh(`sleep 0.4; trap "exit 3" TERM; read line`), want: "stop: fail exit",
@@ -166,7 +167,7 @@ func TestCheckGivesNoVerdictOnAProgramThatIsNeverReady(t *testing.T) {
 	const never = "start: error setup"
 	checkRows(t, []checkRow{
 		{name: "ends", command: sh("echo usage; exit 2"), want: never, says: []string{"(exit code 2), on pipes and on a terminal", "usage"}},
-		{name: "ends soon", command: []string{"sleep", "0.3"}, want: never, says: []string{"it ended before it was ready"}},
+		{name: "ends soon", command: []string{"sleep", "0.3"}, want: never, says: []string{"it ended by itself", "--as job"}},
 		{name: "daemon", command: sh("setsid sleep 1000 &"), want: never, says: []string{"it went into the background", "sleep (pid"}},
 		{name: "no such text", flags: "--ready up --start-timeout 200ms", command: []string{"cat"}, want: never, says: []string{`it has not printed "up"`}},
 		{name: "no port", flags: "--http / --start-timeout 200ms", command: []string{"cat"}, want: never, says: []string{"listens on no port"}},

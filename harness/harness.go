@@ -11,7 +11,6 @@ import (
 	"sigtest/harness/record"
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
-	"sigtest/harness/sweep"
 	"sigtest/harness/timing"
 	"sigtest/harness/trial"
 	"sigtest/harness/verdict"
@@ -42,12 +41,19 @@ func (h *Harness) Close() error { return h.machine.Close() }
 // busyWorkers is how many workers keep the cores busy with cases that never wait.
 func (h *Harness) busyWorkers() int { return min(2*h.cores+1, DefaultJobs()) }
 
+// Try runs a case once, for a caller that needs its record.
+func (h *Harness) Try(c *spec.Case, part record.Part) (*record.Record, result.Case) {
+	w := h.machine.NewWorker()
+	defer w.Close()
+	return h.try(w, c, part)
+}
+
 // Drive runs body in place of a case's steps and end, for a caller that only
 // wants to watch the target. The result passes unless body gives an error.
 func (h *Harness) Drive(c *spec.Case, body func(*trial.Trial) error) result.Case {
 	w := h.machine.NewWorker()
 	defer w.Close()
-	return verdict.Judge(c, w.Run(c, body))
+	return verdict.Judge(c, w.Run(c, record.Part{}, body))
 }
 
 // mostTries bounds how often a case is tried whose stimulus came too late for
@@ -56,14 +62,14 @@ func (h *Harness) Drive(c *spec.Case, body func(*trial.Trial) error) result.Case
 const mostTries = 20
 
 // try plays a case. A second try has the CPU that the traffic of other cases would take.
-func (h *Harness) try(w *trial.Worker, c *spec.Case) (*record.Record, result.Case) {
+func (h *Harness) try(w *trial.Worker, c *spec.Case, part record.Part) (*record.Record, result.Case) {
 	if !slices.ContainsFunc(c.Steps, func(s spec.Step) bool { return s.Action.Traits().SendsTraffic }) {
-		return play(w, c)
+		return play(w, c, part)
 	}
 	lock := h.traffic.RLocker()
 	for tries := 1; ; tries++ {
 		lock.Lock()
-		seen, r := play(w, c)
+		seen, r := play(w, c, part)
 		lock.Unlock()
 		if tries == mostTries || r.Status != result.Error || r.Findings[0].Code != result.MissedMoment {
 			return seen, r
@@ -72,20 +78,7 @@ func (h *Harness) try(w *trial.Worker, c *spec.Case) (*record.Record, result.Cas
 	}
 }
 
-func play(w *trial.Worker, c *spec.Case) (*record.Record, result.Case) {
-	seen := w.Play(c, verdict.Forecast{Case: c})
+func play(w *trial.Worker, c *spec.Case, part record.Part) (*record.Record, result.Case) {
+	seen := w.Play(c, part, verdict.Forecast{Case: c})
 	return seen, verdict.Judge(c, seen)
-}
-
-// runOnce gives the result of one repeat of a case.
-func (h *Harness) runOnce(w *trial.Worker, c *spec.Case) result.Case {
-	try := func(c *spec.Case) (*record.Record, result.Case) { return h.try(w, c) }
-	switch {
-	case c.Skip != "":
-		return result.Case{Status: result.Skip, Reason: c.Skip}
-	case c.Sweep > 0:
-		return sweep.Run(c, try)
-	}
-	_, r := try(c)
-	return r
 }

@@ -5,10 +5,13 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"sigtest/harness/proc"
+	"sigtest/harness/record"
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
+	"sigtest/harness/sweep"
 	"sigtest/harness/trial"
 )
 
@@ -22,6 +25,8 @@ type Options struct {
 	// Started and Finished are called for each case, from any goroutine.
 	Started  func(index int, c *spec.Case)
 	Finished func(index int, r *result.Case)
+	// Advanced, if set, is called after each point of a sweep.
+	Advanced func(index, tried, total int)
 }
 
 // DefaultJobs is several for each core, because cases mostly wait.
@@ -42,6 +47,8 @@ type batch struct {
 	schedule *schedule
 	workers  sync.WaitGroup
 	widen    func() // starts the workers that were held back
+	// lent counts the workers that sweeps have borrowed.
+	lent atomic.Int64
 
 	mu      sync.Mutex
 	results []result.Case
@@ -83,14 +90,18 @@ func (b *batch) addWorkers(have, want int) {
 	if have == want {
 		return
 	}
-	// Each worker blocks in poll. With a P of its own it wakes at no cost.
-	if want >= runtime.GOMAXPROCS(0) {
-		runtime.GOMAXPROCS(max(min(want+1, 64), b.cores))
-	}
+	b.makeRoom(want)
 	for range want - have {
 		b.workers.Go(b.work)
 	}
 	proc.ReserveThreads(max(runtime.GOMAXPROCS(0)-want, 0) + spareThreads)
+}
+
+// makeRoom gives each worker a P of its own. It blocks in poll, and then wakes at no cost.
+func (b *batch) makeRoom(workers int) {
+	if workers >= runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(max(min(workers+1, 64), b.cores))
+	}
 }
 
 func (b *batch) work() {
@@ -114,7 +125,7 @@ func (b *batch) runOne(w *trial.Worker, t ticket) {
 	if t.repeat == 0 {
 		b.Started(t.index, c)
 	}
-	one := b.runOnce(w, c)
+	one := b.runOnce(w, t.index)
 	if one.Status == result.Skip && b.FailOnSkip {
 		one.Status = result.Fail
 		one.Findings = []result.Finding{{Kind: result.Setup, Line: c.Line, Source: c.File.Source(c.Line),
@@ -130,6 +141,48 @@ func (b *batch) runOne(w *trial.Worker, t ticket) {
 	b.mu.Unlock()
 	if last {
 		b.finish(t.index)
+	}
+}
+
+// runOnce gives the result of one repeat of a case.
+func (b *batch) runOnce(w *trial.Worker, index int) result.Case {
+	try := func(c *spec.Case) (*record.Record, result.Case) { return b.try(w, c, record.Part{}) }
+	switch c := b.cases[index]; {
+	case c.Skip != "":
+		return result.Case{Status: result.Skip, Reason: c.Skip}
+	case c.Sweep > 0:
+		return sweep.Timed(c, try)
+	case c.SweepCalls:
+		return sweep.Calls(c, b.crew(w, index))
+	case c.Expect.ComparesRuns():
+		return sweep.Compare(c, b.crew(w, index))
+	}
+	_, r := try(b.cases[index])
+	return r
+}
+
+// crew lets all sweeps together borrow one worker less than there are jobs.
+func (b *batch) crew(w *trial.Worker, index int) sweep.Crew {
+	return sweep.Crew{Worker: w, Cores: b.cores, Try: b.try,
+		Borrow: func() *trial.Worker {
+			lent := int(b.lent.Add(1))
+			if lent >= b.Jobs {
+				b.lent.Add(-1)
+				return nil
+			}
+			b.makeRoom(lent + 1)
+			return b.machine.NewWorker()
+		},
+		GiveBack: func(borrowed *trial.Worker) {
+			borrowed.Close()
+			b.lent.Add(-1)
+		},
+		Progress: func(tried, total int) {
+			if b.Advanced != nil {
+				b.Advanced(index, tried, total)
+			}
+		},
+		Interrupted: func() bool { return b.ctx.Err() != nil },
 	}
 }
 

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"fmt"
 	"os"
 	"sync"
 	"time"
@@ -43,11 +44,12 @@ type Console struct {
 	spaced   bool        // the last line is blank
 	skips    skipStreak
 	finished bool
+	written  time.Time // when it last wrote
 }
 
 // NewConsole returns a Console that writes to out. Call Finish at the end.
 func NewConsole(out *os.File, o ConsoleOptions) *Console {
-	c := &Console{options: o}
+	c := &Console{options: o, written: time.Now()}
 	c.out.w = out
 	if fd := int(out.Fd()); term.IsTerminal(fd) {
 		c.out.width, _ = terminalSize(fd)
@@ -66,6 +68,20 @@ func (c *Console) Start(index int, file, name string) {
 	if c.progress != nil {
 		c.progress.start(index, file, name)
 		c.writeSoon()
+	}
+}
+
+// Advance says how far a case's sweep is: at once on a terminal, and now and then in a log.
+func (c *Console) Advance(index int, file, name string, tried, total int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	points := fmt.Sprintf("%d of %d points", tried, total)
+	switch {
+	case c.progress != nil:
+		c.progress.advance(index, points)
+	case time.Since(c.written) > timing.SweepNotice:
+		c.out.add(indent, visible(title(file, name)), ": ", points, "\n")
+		c.write()
 	}
 }
 
@@ -125,4 +141,5 @@ func (c *Console) write() {
 		c.writeSoon()
 	}
 	_ = c.out.flush()
+	c.written = time.Now()
 }

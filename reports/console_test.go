@@ -94,7 +94,7 @@ func TestProgressFitsTheScreen(t *testing.T) {
 	now := time.Now()
 	g := progress{total: 9, began: now.Add(-3 * time.Second)}
 	for i := range 4 {
-		g.running = append(g.running, runningCase{i, "a.yaml", string(rune('a' + i)), now.Add(-2 * time.Second)})
+		g.running = append(g.running, runningCase{index: i, file: "a.yaml", name: string(rune('a' + i)), began: now.Add(-2 * time.Second)})
 	}
 	g.end(0, true)
 	same(t, g.rows(now, 2), []string{"1 of 9 done, 1 did not pass, 3 running (3.0s)", "   2.0s  a.yaml: b", "   2.0s  a.yaml: c"})

@@ -105,11 +105,13 @@ func (c *Console) checklistItem(r *result.Case) {
 	}
 
 	// Without a cause, the evidence is all that a reader has to go on.
-	evidence := c.options.Verbose || failed(r) && !slices.ContainsFunc(r.Findings, hasCause)
+	// A sweep's evidence is its windows, and a timeline adds little to those.
+	swept := slices.ContainsFunc(r.Findings, func(f result.Finding) bool { return f.Point != "" })
+	evidence := c.options.Verbose || failed(r) && !slices.ContainsFunc(r.Findings, hasCause) && !swept
 	if failed(r) {
-		p.findings(r, evidence)
+		p.findings(r, evidence || swept)
 		p.remarks(r)
-		c.abridged = c.abridged || !evidence
+		c.abridged = c.abridged || !evidence && !swept
 	}
 	if evidence {
 		p.timeline(r)

@@ -60,6 +60,7 @@ type pageCase struct {
 	Open                        bool
 	Findings                    []pageFinding
 	Remarks                     []pageRemark
+	Points                      []result.Point
 	Timeline                    *pageTimeline
 }
 
@@ -137,6 +138,11 @@ func toPageCase(c *result.Case) pageCase {
 	}
 	for i := range c.Findings {
 		p.Findings = append(p.Findings, toPageFinding(c, &c.Findings[i]))
+	}
+	if c.Points != nil {
+		for _, point := range c.Points.All {
+			p.Points = append(p.Points, result.Point{Name: visible(point.Name), Status: point.Status})
+		}
 	}
 	p.Remarks = appendRemark(p.Remarks, "Skipped", c.Reason)
 	p.Remarks = appendRemark(p.Remarks, "Rate", rate(c))

@@ -38,8 +38,14 @@ type jsonCase struct {
 	Notes      []string      `json:"notes,omitempty"`
 	Runs       int           `json:"runs"`
 	Failed     int           `json:"failed"`
+	Points     *jsonPoints   `json:"points,omitempty"`
 	Findings   []jsonFinding `json:"findings"`
 	Events     []jsonEvent   `json:"events"`
+}
+
+type jsonPoints struct {
+	Tried int `json:"tried"`
+	Total int `json:"total"`
 }
 
 type jsonExit struct {
@@ -54,6 +60,7 @@ type jsonFinding struct {
 	Line    int          `json:"line"`
 	Source  string       `json:"source,omitempty"`
 	Message string       `json:"message"`
+	Point   string       `json:"point,omitempty"`
 	Cause   result.Cause `json:"cause,omitempty"`
 	Why     string       `json:"why,omitempty"`
 	Hint    string       `json:"hint,omitempty"`
@@ -105,6 +112,9 @@ func toJSON(c *result.Case) jsonCase {
 		Reason:     c.Reason, Notes: c.Notes, Runs: c.Runs, Failed: c.Failed,
 		Findings: make([]jsonFinding, len(c.Findings)),
 		Events:   make([]jsonEvent, len(c.Events)),
+	}
+	if c.Points != nil {
+		j.Points = &jsonPoints{c.Points.Tried, len(c.Points.All)}
 	}
 	if c.Exit != nil {
 		j.Exit = &jsonExit{Signal: c.Exit.Signal}

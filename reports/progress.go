@@ -30,10 +30,18 @@ type runningCase struct {
 	index      int
 	file, name string
 	began      time.Time
+	// points says how far its sweep is.
+	points string
 }
 
 func (g *progress) start(index int, file, name string) {
-	g.running = append(g.running, runningCase{index, file, name, time.Now()})
+	g.running = append(g.running, runningCase{index: index, file: file, name: name, began: time.Now()})
+}
+
+func (g *progress) advance(index int, points string) {
+	if i := slices.IndexFunc(g.running, func(r runningCase) bool { return r.index == index }); i >= 0 {
+		g.running[i].points = points + "  "
+	}
 }
 
 func (g *progress) end(index int, failed bool) {
@@ -81,7 +89,7 @@ func (g *progress) rows(now time.Time, room int) []string {
 	}
 	rows := []string{fmt.Sprintf("%s, %d running (%s)", head, len(g.running), brief(now.Sub(g.began)))}
 	for _, r := range g.running[:min(room, len(g.running))] {
-		rows = append(rows, fmt.Sprintf("%7s  %s", brief(now.Sub(r.began)), visible(title(r.file, r.name))))
+		rows = append(rows, fmt.Sprintf("%7s  %s%s", brief(now.Sub(r.began)), r.points, visible(title(r.file, r.name))))
 	}
 	return rows
 }

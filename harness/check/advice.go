@@ -12,6 +12,9 @@ import (
 func (k *Check) advise(r *result.Case) {
 	sig := signals.Name(k.Signal)
 	switch {
+	case k.As == Job:
+	case r.Name == "stop-twice" && r.Points != nil && len(r.Points.All) == 0 && r.Findings[0].Code == result.ProvedNothing:
+		*r = result.Case{Name: r.Name, Status: result.Skip, Reason: "the first " + sig + " ends it with no further call"}
 	case r.Name == "stop" && r.Status == result.Pass:
 		if k.Role() != CLI && r.Exit.Signal == sig {
 			r.Notes = append(r.Notes, "it simply dies of "+sig+": it has no handler, or raises the signal again")
@@ -21,6 +24,9 @@ func (k *Check) advise(r *result.Case) {
 		}
 	case r.Name == "stop-twice" && r.Status == result.Skip && r.ReasonCode == result.AlreadyEnded:
 		r.Reason = "the first " + sig + " ends it before a second can be sent"
+	}
+	if (r.Name == "startup" || r.Name == "stop-twice") && r.Status != result.Skip && k.seen.untraceable != "" {
+		r.Notes = append(r.Notes, "timed, since "+k.seen.untraceable)
 	}
 	said := ""
 	for i := range slices.Backward(r.Findings) {
@@ -38,6 +44,8 @@ func (k *Check) fix(name string, f *result.Finding) string {
 		return ""
 	case name == "in-flight" && f.Code == result.ProvedNothing:
 		return "Give --slow a URL that takes half a second or more to answer."
+	case f.Code == result.NeverEnds:
+		return "On a terminal it may be waiting in a pager or at a prompt; turn that off, or pass --skip " + name + "."
 	case f.Code == result.NoNamespace:
 		return trial.AllowPID1 + "; --skip pid1 skips the case instead"
 	case name == "closed-stdout" && (f.Kind == result.Output || f.Kind == result.Hang || f.Kind == result.BadExit):

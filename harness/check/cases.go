@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -9,10 +10,27 @@ import (
 	"sigtest/harness/timing"
 )
 
-// Names lists the cases in the order in which they run.
-func Names() (names []string) {
-	for _, q := range questions {
+func (k *Check) questions() []question {
+	if k.As == Job {
+		return jobQuestions
+	}
+	return questions
+}
+
+// Names lists this check's cases in the order in which they run.
+func (k *Check) Names() (names []string) {
+	for _, q := range k.questions() {
 		names = append(names, q.name)
+	}
+	return names
+}
+
+// Names lists the cases of every role.
+func Names() (names []string) {
+	for _, q := range slices.Concat(questions, jobQuestions) {
+		if !slices.Contains(names, q.name) {
+			names = append(names, q.name)
+		}
 	}
 	return names
 }
@@ -26,6 +44,10 @@ func (k *Check) defaults() *spec.Case {
 	}
 	c.Timeout = max(c.Timeout, timing.Stretched((3 * k.seen.took).Round(time.Second)))
 	c.Expect.Within.Length, c.Expect.WithinWritten = timing.Stretched(k.Grace), true
+	c.Budget = k.Budget
+	if k.As == Job {
+		inCopy(&c)
+	}
 	return &c
 }
 
@@ -75,13 +97,28 @@ func (k *Check) skipReason(q question) string {
 	return reason
 }
 
-// MostStarts is the most times that the check can start the program.
-func (k *Check) MostStarts() (most int) {
+// Extent says in words how often the check starts the program.
+func (k *Check) Extent() string {
+	const perPoint = "once for each of its system calls that a case tries"
+	if k.As == Job {
+		return "runs it in copies of this folder, " + perPoint
+	}
+	text := fmt.Sprintf("starts it at most %d times", k.mostStarts())
+	if slices.ContainsFunc(questions, func(q question) bool { return q.sweeps && k.Disposable && k.unwanted(q, k.Role()) == "" }) {
+		return text + ", and " + perPoint
+	}
+	return text
+}
+
+func (k *Check) mostStarts() (most int) {
 	for _, role := range []Role{cmp.Or(k.As, CLI), cmp.Or(k.As, Service)} {
-		starts := 2 // It is surveyed on pipes, and then perhaps on a terminal.
+		starts := 2 // It may be surveyed on pipes and on a terminal.
 		for _, q := range questions {
 			if k.unwanted(q, role) == "" {
 				starts += q.starts
+				if q.sweeps && k.Disposable {
+					starts += sweepRecordings
+				}
 			}
 		}
 		if k.keysMatter(role) {

@@ -5,6 +5,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -23,22 +24,23 @@ const (
 	CLI       Role = "cli"
 	Service   Role = "service"
 	Container Role = "container"
+	Job       Role = "job"
 )
 
 // Roles lists them.
-var Roles = []Role{CLI, Service, Container}
+var Roles = []Role{CLI, Service, Container, Job}
 
 // Options are what the user asked for.
 type Options struct {
 	Command []string
 	// Folder is where the spec is, and Dir the way from there to the working folder.
-	Folder, Dir         string
-	As                  Role // empty to go by what is seen
-	Ready, HTTP, Slow   string
-	Signal              syscall.Signal
-	Grace, StartTimeout time.Duration
-	Disposable          bool
-	Only, Skip          []string
+	Folder, Dir                 string
+	As                          Role // empty to go by what is seen
+	Ready, HTTP, Slow           string
+	Signal                      syscall.Signal
+	Grace, StartTimeout, Budget time.Duration
+	Disposable                  bool
+	Only, Skip                  []string
 }
 
 // Check is one use of the command.
@@ -59,6 +61,14 @@ func New(o Options) (*Check, error) {
 	}
 	if o.Command[0] == "" {
 		return nil, spec.Faultf("name a program and its arguments", "the command is empty")
+	}
+	if o.As == Job && o.Ready+o.HTTP+o.Slow != "" {
+		return nil, spec.Faultf("leave out --ready, --http and --slow", "a job is stopped at every call from its start, so nothing waits for it to get ready")
+	}
+	for _, name := range o.Only {
+		if !slices.Contains(k.Names(), name) {
+			return nil, spec.Faultf("the cases here are "+strings.Join(k.Names(), ", "), "--only %s: a job and a program that keeps running have different cases", name)
+		}
 	}
 	for _, given := range []string{o.HTTP, o.Slow} {
 		if _, err := steps.NewURL(withPort(given)); given != "" && err != nil {
@@ -85,23 +95,29 @@ func (k *Check) Role() Role {
 // Progress is told of each case of a check.
 type Progress interface {
 	Start(index int, file, name string)
+	Advance(index int, file, name string, tried, total int)
 	Done(index int, r *result.Case)
 }
 
 // Run runs the cases one at a time, since each may depend on those before. Survey must have passed.
 func (k *Check) Run(h *harness.Harness, progress Progress) []result.Case {
-	results := make([]result.Case, 0, len(questions))
-	for i, q := range questions {
+	results := make([]result.Case, 0, len(k.questions()))
+	for i, q := range k.questions() {
 		run := func() result.Case {
 			c := k.newCase(q)
 			c.Skip = cmp.Or(c.Skip, answeredBy(q, results))
-			return h.Run([]*spec.Case{c}, harness.Options{Jobs: 1, Repeat: 1,
-				Started: func(int, *spec.Case) {}, Finished: func(int, *result.Case) {}})[0]
+			return h.Run([]*spec.Case{c}, harness.Options{Jobs: harness.DefaultJobs(), Repeat: 1,
+				Advanced: func(_, tried, total int) { progress.Advance(i, "", q.name, tried, total) },
+				Started:  func(int, *spec.Case) {}, Finished: func(int, *result.Case) {}})[0]
 		}
 		progress.Start(i, "", q.name)
 		r := run()
 		if unframed(r) {
 			k.learnEnding(h)
+			r = run()
+		}
+		if k.As != Job && r.Status == result.Error && r.Findings[0].Code == result.Untraceable {
+			k.seen.untraceable = r.Findings[0].Message
 			r = run()
 		}
 		k.advise(&r)

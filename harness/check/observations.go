@@ -36,6 +36,9 @@ type observations struct {
 	writesMore bool // to stdout, once it is ready
 	stopStatus int  // what $? was after the stop signal, or hangs
 
+	// untraceable says why its calls cannot be swept.
+	untraceable string
+
 	interactive, suspends bool
 	endsOnHangup          bool // known only if it is interactive
 }

@@ -6,12 +6,17 @@ import (
 	"syscall"
 
 	"sigtest/harness/match"
+	"sigtest/harness/signals"
 	"sigtest/harness/spec"
 	"sigtest/harness/steps"
 	"sigtest/harness/timing"
 )
 
+// sweepMoments is for where calls cannot be traced.
 const sweepMoments = 20
+
+// sweepRecordings is how often a sweep of calls starts the program to find its points.
+const sweepRecordings = 2
 
 // question is one case of a check.
 type question struct {
@@ -19,6 +24,8 @@ type question struct {
 	roles      []Role // nil for all
 	starts     int
 	terminal   bool
+	// sweeps says that it sweeps the calls, given --disposable.
+	sweeps bool
 	// after names the cases whose failure already gives this one's answer.
 	after []string
 	// lacks gives the flag that it needs, and excuse a reason that only a run shows.
@@ -35,10 +42,11 @@ var (
 var questions = []question{
 	{name: "stop", asks: "The stop signal ends it, with nothing left behind.", starts: 1,
 		ask: func(k *Check, c *spec.Case) { add(c, k.stop()) }},
-	{name: "stop-twice", asks: "So does a second one during the shutdown.", starts: 1, after: afterStop,
+	{name: "stop-twice", asks: "So does a second one during the shutdown.", starts: 1, sweeps: true, after: afterStop,
 		ask: func(k *Check, c *spec.Case) {
+			c.SweepCalls = k.Disposable && k.traces()
 			add(c, k.stop())
-			c.Steps = append(c.Steps, spec.Step{Action: k.stop(), Optional: true})
+			c.Steps = append(c.Steps, spec.Step{Action: k.stop(), Optional: !c.SweepCalls})
 		}},
 	{name: "ctrl-c", asks: "Ctrl-C ends it, with the terminal restored.", roles: forCLI, starts: 1, terminal: true,
 		excuse: func(k *Check) string {
@@ -80,9 +88,12 @@ var questions = []question{
 			c.PID1 = true
 			add(c, k.stop())
 		}},
-	{name: "startup", asks: "The stop signal ends it at any moment of its start-up.", starts: sweepMoments + 2, after: afterStop, lacks: lacksDisposable,
+	{name: "startup", asks: "The stop signal ends it at any moment of its start-up.", starts: 1, sweeps: true, after: afterStop, lacks: lacksDisposable,
 		ask: func(k *Check, c *spec.Case) {
-			c.Sweep = sweepMoments
+			c.SweepCalls = k.traces()
+			if !c.SweepCalls {
+				c.Sweep = sweepMoments
+			}
 			add(c, k.stop())
 		}},
 	{name: "crash-restart", asks: "It gets ready again after KILL.", roles: []Role{Service, Container}, starts: 2, after: afterStop, lacks: lacksDisposable,
@@ -97,6 +108,9 @@ var questions = []question{
 }
 
 func (k *Check) stop() steps.Signal { return steps.Signal{Signal: k.Signal} }
+
+// traces reports whether the stop signal can be moved to each call.
+func (k *Check) traces() bool { return k.seen.untraceable == "" && signals.Fatal(k.Signal) }
 
 func add(c *spec.Case, actions ...spec.Action) { c.Steps = append(c.Steps, stepsOf(actions...)...) }
 

@@ -12,7 +12,7 @@ import (
 // Spec gives the check's cases as the text of a spec, for --save.
 func (k *Check) Spec() string {
 	defaults := k.defaults()
-	file := spec.Map("defaults", defaultsForm(defaults)).With("cases", spec.List(questions, func(q question) spec.Form {
+	file := spec.Map("defaults", defaultsForm(defaults)).With("cases", spec.List(k.questions(), func(q question) spec.Form {
 		form := caseForm(k.newCase(q), defaults)
 		form.HeadComment = "\n" + q.asks
 		return form
@@ -22,7 +22,13 @@ func (k *Check) Spec() string {
 }
 
 func defaultsForm(c *spec.Case) spec.Form {
-	form := spec.Map("run", spec.List(c.Run.Words, spec.Text.Form).Inline()).With("dir", c.Dir.Form()).With("tty", boolForm(c.TTY))
+	form := spec.Map("run", spec.List(c.Run.Words, spec.Text.Form).Inline())
+	if c.Copy.IsEmpty() {
+		form = form.With("dir", c.Dir.Form())
+	} else {
+		form = form.With("copy", c.Copy.Form()).With("env", spec.Map(c.Env[0].Name, c.Env[0].Value.Form()))
+	}
+	form = form.With("tty", boolForm(c.TTY))
 	if c.Timeout != timing.StepTimeout {
 		timeout := limitForm(c.Timeout)
 		timeout.LineComment = "it is slow to start"
@@ -46,6 +52,9 @@ func caseForm(c, defaults *spec.Case) spec.Form {
 	if c.Sweep > 0 {
 		form = form.With("sweep", spec.Word(strconv.Itoa(c.Sweep)))
 	}
+	if c.SweepCalls {
+		form = form.With("sweep", spec.Word("calls"))
+	}
 	form = form.With("steps", spec.List(c.Steps, spec.Step.Form))
 	if expect := expectForm(&c.Expect); expect.Content != nil {
 		form = form.With("expect", expect)
@@ -63,6 +72,12 @@ func expectForm(e *spec.Expect) spec.Form {
 	}
 	if e.Never != nil {
 		form = form.With("never", spec.List(e.Never, spec.Matcher.Form))
+	}
+	if e.Recovers != "" {
+		form = form.With("recovers", spec.Word(string(e.Recovers)))
+	}
+	if e.LeftoversLine != 0 {
+		form = form.With("leftovers", spec.Word("none"))
 	}
 	if e.Allow != nil {
 		form = form.With("allow", spec.List(e.Allow, func(a spec.Allowance) spec.Form { return spec.Word(string(a)) }).Inline())

@@ -17,26 +17,45 @@ import (
 
 // Survey finds out how the program gets ready. It passes if the cases can be
 // made. notice is told what a long wait is for.
-func (k *Check) Survey(h *harness.Harness, notice func(string)) result.Case {
+func (k *Check) Survey(h *harness.Harness, notice func(string)) (r result.Case) {
+	if k.As == Job {
+		r = k.surveyJob(h)
+	} else if r = k.surveyStart(h, notice); r.Status == result.Pass && k.keysMatter(k.Role()) {
+		h.Drive(k.firstRun(true), k.surveyKeys) // What goes wrong here is left for the terminal's cases to report.
+	}
+	r.Name = "start"
+	return r
+}
+
+// surveyStart prefers pipes. A program that may be a cli goes on a terminal first:
+// a pager exits 0 on pipes just as a job does, and a job must not be run twice.
+func (k *Check) surveyStart(h *harness.Harness, notice func(string)) result.Case {
 	on := func(terminal bool) result.Case {
+		k.seen = observations{}
 		return h.Drive(k.firstRun(terminal), func(t *trial.Trial) error {
 			s := &surveyor{Trial: t, check: k, notice: notice, shapes: map[string]bool{}}
 			return s.run()
 		})
 	}
-	r := on(false)
-	if endedEarly(r) {
-		if onTerminal := on(true); endedEarly(onTerminal) {
-			r.Findings[0].Message += ", on pipes and on a terminal"
-		} else {
-			r = onTerminal
-		}
+	terminalFirst := k.As == CLI || k.As == "" && !k.wantsPort()
+	first := on(terminalFirst)
+	seenFirst := k.seen
+	if !endedEarly(first) && (!terminalFirst || first.Status != result.Pass) {
+		return first
 	}
-	if r.Status == result.Pass && k.keysMatter(k.Role()) {
-		h.Drive(k.firstRun(true), k.surveyKeys) // What goes wrong here is left for the terminal's cases to report.
+	second := on(!terminalFirst)
+	ended := endedEarly(second) || len(second.Findings) > 0 && second.Findings[0].Code == result.EndsByItself
+	switch {
+	case !ended:
+		return second
+	case first.Status == result.Pass:
+		k.seen = seenFirst
+	case endedEarly(second):
+		first.Findings[0].Message += ", on pipes and on a terminal"
+	default:
+		return second
 	}
-	r.Name = "start"
-	return r
+	return first
 }
 
 func endedEarly(r result.Case) bool {
@@ -66,6 +85,11 @@ func (s *surveyor) run() error {
 	case target.Ended && target.Status == 0 && !s.Await(s.Scale.Of(timing.LeakGrace), target.Gone):
 		return trial.NoVerdict(0, "it went into the background: the command ended and left "+target.Survivors()+" running",
 			"A signal can only be tested on a program that stays in the foreground; look for a flag such as --foreground or --no-daemon.")
+	case target.Ended && target.Status == 0:
+		halt := trial.NoVerdict(0, "it ended by itself, with exit code 0",
+			"Check a program that does its work and ends with --as job; give one that should keep running the arguments for that.")
+		halt.Code = result.EndsByItself
+		return halt
 	case target.Ended:
 		halt := trial.NoVerdict(0, fmt.Sprintf("it ended before it was ready (%s)", target.EndStatus()),
 			"A signal can only be tested on a program that keeps running; give it the arguments for that.")

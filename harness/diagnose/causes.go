@@ -15,7 +15,7 @@ import (
 // no cause is better than a wrong one.
 func (e *evidence) cause() record.Diagnosis {
 	for _, rule := range []func(*subject) *record.Diagnosis{
-		e.stopped, e.ignored, e.blocked, e.pid1, e.notForwarded, e.deadlock, e.openConnection, e.childIgnores, e.busyLoop,
+		e.stopped, e.ignored, e.blocked, e.pid1, e.signalLost, e.notForwarded, e.deadlock, e.openConnection, e.childIgnores, e.busyLoop,
 	} {
 		for _, s := range e.subjects {
 			if d := rule(s); d != nil {

@@ -22,6 +22,8 @@ type Scene struct {
 	Silent       bool     // nothing new has been printed since
 	Ports        []int    // where the case's server may have listened
 	Loaded       bool     // the case's load keeps it busy
+	// Raced says that the signal came at a point, in a target that is not just slow to stop.
+	Raced bool
 	// Wait lets time pass, and Dump gets a runtime's stacks, which may end it.
 	Wait func(time.Duration)
 	Dump func(pid int, ends bool) string

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"syscall"
 
+	"sigtest/harness/proc/trace"
 	"sigtest/harness/signals"
 )
 
@@ -18,6 +19,8 @@ type Launch struct {
 	// Terminal says that Stdio[0] is a terminal, whose foreground the job takes.
 	Terminal bool
 	Ignore   signals.Set
+	// Trace, if set, has its calls followed from its first.
+	Trace *trace.Plan
 
 	// PID1 makes it the first process of a new PID namespace.
 	PID1 bool

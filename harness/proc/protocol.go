@@ -11,6 +11,7 @@ package proc
 import (
 	"encoding/binary"
 	"errors"
+	"sigtest/harness/proc/trace"
 	"strconv"
 	"syscall"
 	"time"
@@ -49,6 +50,11 @@ const (
 	opHold    // stop the job as it exits
 	opRelease // let it go on from there
 	opClear   // kill everything
+
+	opFollow     // give the tracer another plan
+	opStimulated // let the thread go on that is held at a point
+	opLeave      // the same, and end the tracing
+	opRecording  // write the calls so far to a file
 )
 
 // Receiver says who gets a signal.
@@ -70,16 +76,21 @@ type request struct {
 	Signal syscall.Signal
 	To     Receiver
 	Launch *Launch
+	Plan   *trace.Plan
+	Path   string
 }
 
 type eventKind uint32
 
 const (
-	evDone    eventKind = iota // answers a request; Value is an errno
-	evRefused                  // answers a start whose namespace was refused
-	evStatus                   // Value is a job's wait status
-	evHeld                     // a job is stopped at its exit
-	evEmpty                    // no child is left
+	evDone        eventKind = iota // answers a request; Value is an errno
+	evRefused                      // answers a start whose namespace was refused
+	evFault                        // answers a request with a trace.Fault
+	evAtPoint                      // a thread of the job is held at its point
+	evUntraceable                  // Value is a trace.Fault of the job
+	evStatus                       // Value is a job's wait status
+	evHeld                         // a job is stopped at its exit
+	evEmpty                        // no child is left
 )
 
 // event has a fixed size, so that the harness can read whatever has come

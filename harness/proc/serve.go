@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"os"
+	"sigtest/harness/proc/trace"
 	"sync"
 	"syscall"
 	"time"
@@ -23,6 +24,7 @@ type server struct {
 	outbox   []byte
 	tracer   tracer
 	hold     hold
+	tracing  tracing
 	// The main loop watches a new job's pidfd until handOver. If a child is
 	// left then, it wakes the watch goroutine through started.
 	pidfd    FD
@@ -39,6 +41,7 @@ func supervise(scratch string, jobSlack time.Duration) {
 	requests := gob.NewDecoder(bufio.NewReaderSize(socket, 16<<10))
 	for {
 		s.attend()
+		s.attendTraced()
 		var req request
 		err := requests.Decode(&req)
 		s.mu.Lock()
@@ -73,12 +76,16 @@ func (s *server) handle(req request, fds []int) event {
 		s.release()
 	case opClear:
 		err = s.clear()
+	default:
+		err = s.handleTracing(req)
 	}
 	answer := event{Kind: evDone, PID: int32(pid)}
 	if _, refused := errors.AsType[NamespaceError](err); refused {
 		answer.Kind = evRefused
 	}
-	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+	if fault, ok := errors.AsType[trace.Fault](err); ok {
+		answer.Kind, answer.Value = evFault, int32(fault)
+	} else if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		answer.Value = int32(errno)
 	} else if err != nil {
 		answer.Value = int32(unix.EIO)
@@ -121,6 +128,9 @@ func (s *server) attend() {
 func (s *server) report() (busy bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.tracing.active() { // The caller is left over from an earlier job.
+		return false
+	}
 	s.reap()
 	s.flush()
 	return s.busy
@@ -135,26 +145,39 @@ func (s *server) watch() {
 	}
 }
 
+const anyChange = unix.WUNTRACED | unix.WCONTINUED | waitAll
+
+// mostStops bounds the stops that one call of reap serves, since a busy tracee always has another.
+const mostStops = 64
+
 func (s *server) reap() {
-	for s.busy {
+	for stops := 0; s.busy && stops < mostStops; {
 		var status unix.WaitStatus
-		pid, err := retry(func() (int, error) {
-			return unix.Wait4(-1, &status, unix.WNOHANG|unix.WUNTRACED|unix.WCONTINUED|waitAll, nil)
-		})
-		switch {
-		case err != nil:
-			s.busy = false
-			s.releaseTerminal()
-			s.post(event{Kind: evEmpty, At: uptime()})
-		case pid == 0:
+		pid, err := retry(func() (int, error) { return unix.Wait4(-1, &status, unix.WNOHANG|anyChange, nil) })
+		if pid == 0 {
 			return
-		case s.traced(pid, status):
-		case s.jobs[pid]:
-			if status.Exited() || status.Signaled() {
-				delete(s.jobs, pid)
-			}
-			s.post(event{Kind: evStatus, PID: int32(pid), Value: int32(status), At: uptime()})
 		}
+		if s.tracing.active() && status.Stopped() {
+			stops++
+		}
+		s.changed(pid, status, err)
+	}
+}
+
+// changed takes what a wait gave.
+func (s *server) changed(pid int, status unix.WaitStatus, err error) {
+	switch {
+	case err != nil:
+		s.busy = false
+		s.releaseTerminal()
+		s.endTracing()
+		s.post(event{Kind: evEmpty, At: uptime()})
+	case s.onlyForTracer(pid, status), s.traced(pid, status):
+	case s.jobs[pid]:
+		if status.Exited() || status.Signaled() {
+			delete(s.jobs, pid)
+		}
+		s.post(event{Kind: evStatus, PID: int32(pid), Value: int32(status), At: uptime()})
 	}
 }
 

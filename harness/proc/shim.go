@@ -23,7 +23,7 @@ type shimFailure struct {
 // and process group.
 func spawn(l *Launch, attr *syscall.ProcAttr) (int, error) {
 	if !l.needsShim() {
-		attr.Dir, attr.Env = l.Dir, l.Env
+		attr.Dir, attr.Env, attr.Sys.Ptrace = l.Dir, l.Env, l.Trace != nil
 		return syscall.ForkExec(l.Path, l.Args, attr)
 	}
 	ours, theirs, err := socketPair()
@@ -70,5 +70,8 @@ func shim() {
 		ignore(sig)
 	}
 	exitOn(syscall.Chdir(l.Dir), false)
+	if l.Trace != nil {
+		exitOn(askToBeTraced(), false)
+	}
 	exitOn(syscall.Exec(l.Path, l.Args, l.Env), false)
 }

@@ -38,17 +38,24 @@ func (s *server) start(l *Launch, fds []int) (pid int, err error) {
 		s.terminal = fds[0]
 		attr.Sys.Foreground, attr.Sys.Ctty = true, s.terminal
 	}
-	if l.Inside != 0 {
-		pid, err = inPIDNamespaceOf(l.Inside, func() (int, error) { return s.spawnJob(l, attr) })
-	} else {
-		pid, err = s.spawnJob(l, attr)
+	fork := func() (int, error) { return s.spawnJob(l, attr) }
+	switch {
+	case l.Trace != nil:
+		pid, err = s.startTraced(*l.Trace, fork)
+	case l.Inside != 0:
+		pid, err = inPIDNamespaceOf(l.Inside, fork)
+	default:
+		pid, err = fork()
 	}
 	if err != nil {
 		return 0, err
 	}
 	s.jobs[pid], s.busy = true, true
 	s.pidfd.Close()
-	s.pidfd, s.handOver = openPidfd(pid), time.Now().Add(timing.QuickJob)
+	s.handOver = time.Time{}
+	if l.Trace == nil {
+		s.pidfd, s.handOver = openPidfd(pid), time.Now().Add(timing.QuickJob)
+	}
 	return pid, nil
 }
 

@@ -1,13 +1,17 @@
 package proc
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"os"
 	"syscall"
 	"time"
 
+	"sigtest/harness/point"
+	"sigtest/harness/proc/trace"
 	"sigtest/harness/timing"
 
 	"golang.org/x/sys/unix"
@@ -22,6 +26,10 @@ type Job struct {
 	// HeldAt is when it got to its exit, if HoldAtExit has stopped it there.
 	HeldAt time.Time
 	Status syscall.WaitStatus
+	// AtPoint says that a thread is held at the point of its trace.Plan.
+	AtPoint bool
+	// Untraceable is set once tracing has changed or missed what it does.
+	Untraceable trace.Fault
 }
 
 // Supervisor is the harness's handle on a supervisor process. It is for one
@@ -52,7 +60,7 @@ func newSupervisor(pid int, socket FD) *Supervisor {
 	return s
 }
 
-// Start runs a program. Its error is a syscall.Errno, a NamespaceError or Err.
+// Start runs a program. Its error is a syscall.Errno, a NamespaceError, a trace.Fault or Err.
 func (s *Supervisor) Start(l *Launch) (*Job, error) {
 	defer s.apply()
 	s.writer.attach = []int{int(l.Stdio[0]), int(l.Stdio[1]), int(l.Stdio[2])}
@@ -89,6 +97,32 @@ func (s *Supervisor) HoldAtExit(job *Job) error { return s.ask(request{Op: opHol
 // Release undoes HoldAtExit.
 func (s *Supervisor) Release(job *Job) error { return s.ask(request{Op: opRelease, PID: job.PID}) }
 
+// Follow gives a traced job another plan.
+func (s *Supervisor) Follow(job *Job, plan *trace.Plan) error {
+	return s.ask(request{Op: opFollow, PID: job.PID, Plan: plan})
+}
+
+// Stimulated lets a job go on from its point, once its other threads have acted on the stimulus.
+func (s *Supervisor) Stimulated(job *Job) error {
+	return s.ask(request{Op: opStimulated, PID: job.PID})
+}
+
+// Leave is Stimulated, and ends the tracing.
+func (s *Supervisor) Leave(job *Job) error { return s.ask(request{Op: opLeave, PID: job.PID}) }
+
+// Recording gives a traced job's calls so far, by way of a new file that is the caller's to remove.
+func (s *Supervisor) Recording(job *Job, path string) (*point.Recording, error) {
+	if err := s.ask(request{Op: opRecording, PID: job.PID, Path: path}); err != nil {
+		return nil, err
+	}
+	encoded, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	recording := &point.Recording{}
+	return recording, gob.NewDecoder(bytes.NewReader(encoded)).Decode(recording)
+}
+
 // Clear kills everything under the supervisor.
 func (s *Supervisor) Clear() error {
 	if s.Busy && s.Err == nil {
@@ -124,6 +158,8 @@ func (s *Supervisor) call(req request) (pid int, err error) {
 		return 0, s.Err
 	case answer.Kind == evRefused:
 		return 0, NamespaceError{syscall.Errno(answer.Value)}
+	case answer.Kind == evFault:
+		return 0, trace.Fault(answer.Value)
 	case answer.Value != 0:
 		return 0, syscall.Errno(answer.Value)
 	}
@@ -152,6 +188,10 @@ func (s *Supervisor) apply() {
 			s.Busy, s.EmptiedAt = false, e.time()
 		case evHeld:
 			s.jobs[int(e.PID)].HeldAt = e.time()
+		case evAtPoint:
+			s.jobs[int(e.PID)].AtPoint = true
+		case evUntraceable:
+			s.jobs[int(e.PID)].Untraceable = trace.Fault(e.Value)
 		case evStatus:
 			job, status := s.jobs[int(e.PID)], unix.WaitStatus(e.Value)
 			job.Stopped = status.Stopped()

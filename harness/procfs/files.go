@@ -4,6 +4,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // Descriptor is what an open descriptor links to. A path may hold a secret, so
@@ -34,6 +35,16 @@ func Descriptors(pid int) map[int]Descriptor {
 	}
 	return open
 }
+
+func descriptorInfo(pid, fd int) []byte { return read(procPath(pid, "fdinfo/"+strconv.Itoa(fd))) }
+
+// Blocking reports whether a read of the descriptor may wait.
+func Blocking(pid, fd int) bool {
+	return field(descriptorInfo(pid, fd), "flags", 8)&syscall.O_NONBLOCK == 0
+}
+
+// PIDOf gives the process that a pidfd stands for, or zero.
+func PIDOf(pid, fd int) int { return int(field(descriptorInfo(pid, fd), "Pid", 10)) }
 
 // Executable gives a link to the process's program, which works even after that was removed.
 func Executable(pid int) string { return procPath(pid, "exe") }

@@ -9,8 +9,8 @@ import (
 
 // Masks is how a process treats each signal, real-time ones included.
 type Masks struct {
-	// Pending is for the whole process, and Blocked for the thread that was read.
-	Pending, Blocked, Ignored, Caught signals.Set
+	// PendingForThread and Blocked are those of the thread that was read.
+	Pending, PendingForThread, Blocked, Ignored, Caught signals.Set
 }
 
 // MasksOf reads the masks of a process and its main thread.
@@ -21,7 +21,7 @@ func (t Thread) Masks() Masks { return parseMasks(t.read("status")) }
 
 func parseMasks(status []byte) Masks {
 	mask := func(name string) signals.Set { return signals.Set(field(status, name, 16)) }
-	return Masks{mask("ShdPnd"), mask("SigBlk"), mask("SigIgn"), mask("SigCgt")}
+	return Masks{mask("ShdPnd"), mask("SigPnd"), mask("SigBlk"), mask("SigIgn"), mask("SigCgt")}
 }
 
 // Waits counts how often the thread has chosen to wait.
@@ -47,4 +47,19 @@ func field(text []byte, name string, base int) uint64 {
 		}
 	}
 	return 0
+}
+
+// TracerName is the name of a supervisor's thread that follows a target's calls.
+const TracerName = "sigtest-tracer"
+
+// betweenCalls reports whether a thread that is stopped by a tracer is so only for a moment, by ours.
+func betweenCalls(tid int) bool {
+	tracer := int(field(read(procPath(tid, "status")), "TracerPid", 10))
+	return tracer == 0 || string(read(procPath(tracer, "comm"))) == TracerName+"\n"
+}
+
+// StateOf gives the state of a thread, or zero if it is gone.
+func StateOf(tid int) byte {
+	p, _ := parseStat(read(taskPath(tid, tid, "stat")))
+	return p.State
 }

@@ -16,7 +16,9 @@ type Thread struct {
 }
 
 // Awake reports whether the thread runs, or would if it had a CPU.
-func (t Thread) Awake() bool { return t.State == 'R' || t.State == 'D' }
+func (t Thread) Awake() bool {
+	return t.State == 'R' || t.State == 'D' || t.State == 't' && betweenCalls(t.PID)
+}
 
 func (t Thread) read(name string) []byte { return read(taskPath(t.owner, t.PID, name)) }
 

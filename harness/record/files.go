@@ -9,6 +9,8 @@ type Files struct {
 	AtStimulus bool
 	// Gone lists what it named when the target started and no longer does. It is set only for `unchanged`.
 	Gone []string
+	// Changes is set only for `old-or-new`.
+	Changes Changes
 }
 
 // File is one file that a path names.

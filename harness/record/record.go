@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"sigtest/harness/point"
 	"sigtest/harness/result"
 	"sigtest/harness/signals"
 	"sigtest/harness/spec"
@@ -18,6 +19,7 @@ import (
 type Record struct {
 	Runtime spec.Runtime
 	Scale   timing.Scale
+	Part    Part
 
 	// Runs has one entry for each start of the target.
 	Runs []*Run
@@ -28,10 +30,17 @@ type Record struct {
 	Output *Output
 	// Files has one entry for each of the case's expect.files.
 	Files []Files
+	// FilesAtStart is the same from when the target started. Only a moved run has it.
+	FilesAtStart []Files
+	Folder       *Folder
 	// Checks are the commands of expect.exec that failed.
 	Checks  []*Halt
 	Traffic []*Traffic
 	Marks   []Mark
+
+	Recording *point.Recording
+	// StepsBeforePoint counts the steps that had been begun when the last point came.
+	StepsBeforePoint int
 
 	// Suspended is the longest time for which sigtest was away while the target ran.
 	Suspended time.Duration
@@ -39,6 +48,16 @@ type Record struct {
 	Notes    []string
 	Events   []result.Event // all but the output and the requests
 	Duration time.Duration
+}
+
+// Part is what a trial is for within a sweep. The zero Part is a case as it is written.
+type Part struct {
+	// Moved says that the stimulus is not where it was written, so the steps are not judged.
+	Moved bool
+	// References are undisturbed trials, to compare the files with. A trial with none is itself one.
+	References []*Record
+	// Reach has the recording say what the run did outside its copy.
+	Reach bool
 }
 
 // Run is one start of the target.
@@ -92,6 +111,8 @@ type Stimulus struct {
 	// Unhandled says that the signal was sent while the target left it to its default action.
 	Unhandled bool
 	HangsUp   bool
+	// AtPoint says that the target was held at a point for it.
+	AtPoint bool
 	// Discarded is set if the signal ends programs by default, and the kernel dropped it for every receiver.
 	Discarded *Diagnosis
 	// Unseen says why it is not known whether that happened.

@@ -18,6 +18,19 @@ const (
 	MissedMoment Code = "missed-moment"
 	// Unframed is an answer that nothing shows to be whole.
 	Unframed Code = "unframed"
+	// Untraceable is a target whose calls cannot be followed, or that does something else when they are.
+	Untraceable Code = "untraceable"
+	// EndsByItself is a program under `check` that exited 0 before any signal.
+	EndsByItself Code = "ends-by-itself"
+	// NeverEnds is an undisturbed run that did not end by itself.
+	NeverEnds Code = "never-ends"
+	// Damaged is a file that was there before the run, and Unfinished one that the run should have made.
+	Damaged    Code = "damaged"
+	Unfinished Code = "unfinished"
+	// LeftBehind is a file that should be gone.
+	LeftBehind Code = "left-behind"
+	// FalseSuccess is an exit with 0 that leaves the work undone.
+	FalseSuccess Code = "false-success"
 	// TerminalWait is a wait for the terminal that was not met.
 	TerminalWait Code = "terminal-wait"
 )
@@ -33,6 +46,7 @@ const (
 	PID1NoHandler  Cause = "pid1-no-handler"
 	NotForwarded   Cause = "not-forwarded"
 	Deadlock       Cause = "deadlock"
+	SignalLost     Cause = "signal-lost"
 	OpenConnection Cause = "open-connection"
 	BusyLoop       Cause = "busy-loop"
 )

@@ -37,6 +37,21 @@ type Case struct {
 	// Runs counts the repeats that gave a verdict or an error, and Failed those
 	// that did not pass. The other fields then describe the first that did not.
 	Runs, Failed int
+	// Points is nil unless the case's calls were swept.
+	Points *Points
+}
+
+// Points is how far a sweep of calls got.
+type Points struct {
+	Tried int
+	// All are in the order of the run.
+	All []Point
+}
+
+// Point is one moment of a sweep. Its status is Skip if it was not tried.
+type Point struct {
+	Name   string
+	Status Status
 }
 
 // Exit is how a target ended: by Signal if that is set, else with Code.
@@ -76,6 +91,7 @@ type Finding struct {
 	Line    int    // in the spec
 	Source  string // that line as written; may be empty
 	Message string // one line: expected against seen
+	Point   string // where a sweep had moved the stimulus to
 	Cause   Cause  // empty without evidence
 	Why     string // the cause in one sentence
 	Hint    string // the fix in one sentence

@@ -4,9 +4,11 @@
 package spec
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -21,7 +23,7 @@ type Case struct {
 	File            *File
 	Line            int
 	Run             Command
-	Dir             Text
+	Dir, Copy       Text
 	Env             []Variable
 	Files           []Entry[Text, Text]
 	Setup, Teardown []Command
@@ -29,12 +31,16 @@ type Case struct {
 	Ignore          signals.Set
 	Timeout         timing.Stretched
 	Locks           []string
-	Sweep           int
-	Tags            []string
-	Skip            string
-	Needs           []Text
-	Steps           []Step
-	Expect          Expect
+	// Sweep is a number of moments. SweepCalls excludes it.
+	Sweep      int
+	SweepCalls bool
+	// Budget, if set, bounds the time of a sweep of calls. No spec sets it.
+	Budget time.Duration
+	Tags   []string
+	Skip   string
+	Needs  []Text
+	Steps  []Step
+	Expect Expect
 	// Secrets are the inherited values that the spec has put into the case.
 	// HelperSecrets adds those that it only names, which a helper may print or a file hold.
 	Secrets, HelperSecrets Secrets
@@ -45,17 +51,33 @@ func DefaultCase() Case {
 	return Case{TTY: true, Timeout: timing.StepTimeout, Expect: Expect{Within: Limit{Length: timing.Within}}}
 }
 
-// Folder gives the case's working folder as an absolute path.
-func (c *Case) Folder(rt Runtime) string { return c.fromSpec(c.Dir.Value(rt)) }
+// Folder gives the working folder of a case with no copy, as an absolute path.
+func (c *Case) Folder(rt Runtime) string { return c.fromSpec(c.Dir, c.Dir.Value(rt)) }
 
-// FolderShown gives that folder for reports.
-func (c *Case) FolderShown(rt Runtime) string { return c.fromSpec(c.Dir.Shown(rt)) }
-
-func (c *Case) fromSpec(dir string) string {
-	if filepath.IsAbs(c.Dir.value) {
-		return dir
+// FolderShown gives the working folder for reports.
+func (c *Case) FolderShown(rt Runtime) string {
+	if !c.Copy.IsEmpty() {
+		return filepath.Join(c.CopyShown(), c.Dir.Shown(rt)) + " (a copy)"
 	}
-	return filepath.Join(c.File.Dir, dir)
+	return c.fromSpec(c.Dir, c.Dir.Shown(rt))
+}
+
+// CopyFrom gives the folder of `copy` as an absolute path.
+func (c *Case) CopyFrom() string { return c.fromSpec(c.Copy, c.Copy.value) }
+
+// CopyShown gives that folder for reports.
+func (c *Case) CopyShown() string { return c.fromSpec(c.Copy, c.Copy.shown) }
+
+func (c *Case) fromSpec(path Text, spelling string) string {
+	if filepath.IsAbs(path.value) {
+		return spelling
+	}
+	return filepath.Join(c.File.Dir, spelling)
+}
+
+// OwnsFolder reports whether the working folder is a copy or in $TMP.
+func (c *Case) OwnsFolder() bool {
+	return !c.Copy.IsEmpty() || c.Dir.parts != nil && strings.HasPrefix(filepath.Clean(c.Dir.value)+"/", standIn.Tmp+"/")
 }
 
 // Variable is an entry of the environment.
@@ -85,6 +107,33 @@ type Expect struct {
 	Files         []Entry[Path, FileState]
 	Exec          []Helper
 	Allow         Allowances
+	Recovers      Recovery
+	// These are the lines of `recovers` and `leftovers: none`, or zero. A case that has no file has -1.
+	RecoversLine, LeftoversLine int
+}
+
+// Recovery is what one more run must bring back.
+type Recovery string
+
+// The values of Recovery.
+const (
+	RecoversAll     Recovery = "true"
+	RecoversContent Recovery = "content"
+)
+
+// ComparesFolders reports whether the case's whole folder is held against that of an undisturbed run.
+func (e *Expect) ComparesFolders() bool { return e.Recovers != "" || e.LeftoversLine != 0 }
+
+// ComparesRuns reports whether anything is held against an undisturbed run.
+func (e *Expect) ComparesRuns() bool { return e.comparesAt() != 0 }
+
+func (e *Expect) comparesAt() int {
+	for _, f := range e.Files {
+		if f.Value.State == OldOrNew {
+			return f.Key.Line
+		}
+	}
+	return cmp.Or(e.RecoversLine, e.LeftoversLine)
 }
 
 // Allowance names a check that is on unless a case turns it off.
@@ -160,6 +209,7 @@ const (
 	Absent    Presence = "absent"
 	Removed   Presence = "removed"
 	Unchanged Presence = "unchanged"
+	OldOrNew  Presence = "old-or-new"
 )
 
 // Rules gives the expectations on output in the terms of package match.

@@ -47,6 +47,22 @@ var skipReason = refine(TextValue, func(_ *decoder, _ *yaml.Node, t Text) string
 	return ""
 })
 
+// everyCall stands for `sweep: calls`.
+const everyCall = -1
+
+var sweepValue = refine(word, func(d *decoder, n *yaml.Node, t Text) int {
+	if t.value == "calls" {
+		return everyCall
+	}
+	if strings.Trim(t.value, "+-.0123456789") != "" {
+		d.fail(n, "write calls, or a number of moments", "%q is not a kind of sweep", t.shown)
+		return 0
+	}
+	return d.integer(n, t, 1, maxSweep)
+}).describedAs(func() *Schema {
+	return &Schema{AnyOf: []*Schema{Integer(1, maxSweep).schema(), {Enum: []string{"calls"}}}}
+})
+
 var lockName = refine(TextValue, func(_ *decoder, _ *yaml.Node, t Text) string { return "lock " + t.value })
 
 func caseTable(step Value[Step]) *Table[Case] {
@@ -55,6 +71,7 @@ func caseTable(step Value[Step]) *Table[Case] {
 		Field("run", "The target: a list of arguments, or a string split by shell quoting. No shell runs it.",
 			CommandValue, func(c *Case, v Command) { c.Run = v }),
 		Field("dir", "The working folder, relative to the spec's folder, which is the default.", PathValue, func(c *Case, v Text) { c.Dir = v }),
+		Field("copy", "A folder, relative to the spec's. Each run works in a fresh copy of it, and has a TMPDIR of its own.", PathValue, func(c *Case, v Text) { c.Copy = v }),
 		readEarlier[Case]("env", "Added to the inherited environment; null unsets.", mapOf("env", TextValue, AnyTextValue).schema),
 		Field("files", "Names and texts of files to write under $TMP before the start.",
 			mapOf("files", fileName, AnyTextValue), func(c *Case, v []Entry[Text, Text]) { c.Files = v }),
@@ -71,8 +88,8 @@ func caseTable(step Value[Step]) *Table[Case] {
 		readEarlier[Case]("matrix", "Variable names and their values; one case for each combination.", mapOf("matrix", TextValue, ListOf(AnyTextValue)).schema),
 		Field("timeout", "The limit of each step and helper. Default: 30s.", limitValue, func(c *Case, v Limit) { c.Timeout = v.Length }),
 		Field("lock", "A name. Cases with the same one never overlap.", ListOf(lockName), func(c *Case, v []string) { c.Locks = v }),
-		Field("sweep", "Run the case this many more times, with its one stimulus moved through the start-up.",
-			Integer(1, maxSweep), func(c *Case, v int) { c.Sweep = v }),
+		Field("sweep", "calls: move the last stimulus to each system call with a visible effect. A number: move the one stimulus to that many moments of the start-up.",
+			sweepValue, func(c *Case, v int) { c.Sweep, c.SweepCalls = max(v, 0), v == everyCall }),
 		Field("tags", "Labels for --tag and --skip-tag.", ListOf(label), func(c *Case, v []string) { c.Tags = v }),
 		Field("skip", "The reason to skip the case.", skipReason, func(c *Case, v string) { c.Skip = v }),
 		Field("needs", "Programs on PATH, or pid1. The case is skipped if one is missing.", ListOf(PathValue), func(c *Case, v []Text) { c.Needs = v }),

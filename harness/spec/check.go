@@ -23,30 +23,39 @@ func (d *decoder) check(c *Case, o *outline, sound bool) {
 		return
 	}
 	stimuli := d.checkSteps(c)
+	d.checkCopy(c)
+	d.checkPoints(c)
+	d.checkComparisons(c, stimuli)
 	for _, f := range c.Expect.Files {
 		if f.Value.State == Removed && stimuli == 0 {
 			d.failAt(f.Key.Line, "add a stimulus, or write absent", "removed means there at the first stimulus, and the case has none")
 		}
 	}
 	if sweep := lookup(o.keys, "sweep"); sweep != nil {
-		if stimuli != 1 {
+		if c.SweepCalls {
+			d.checkCallSweep(c, sweep)
+		} else if stimuli != 1 {
 			d.fail(sweep, "keep one signal, key, hangup, close or stop", "sweep needs exactly one stimulus, not %d", stimuli)
 		}
 		if c.PID1 || c.Expect.Hang.Duration > 0 {
 			d.fail(sweep, "give the sweep a case of its own", "sweep excludes pid1 and hang")
 		}
 	}
+	if c.SweepCalls && c.Steps != nil {
+		keepSteps(c, lookup(o.keys, "steps"))
+	}
 }
 
 // checkSteps refuses steps that cannot work or would test nothing, and counts the stimuli.
 func (d *decoder) checkSteps(c *Case) (stimuli int) {
 	course, ready := Course{TTY: c.TTY}, false
-	for _, s := range c.Steps {
+	last := c.LastStimulus()
+	for i, s := range c.Steps {
 		traits := s.Action.Traits()
 		if traits.Role == Stimulus {
 			stimuli++
 		}
-		if traits.Role == Stimulus && !ready {
+		if traits.Role == Stimulus && !ready && (!c.SweepCalls || i != last) {
 			d.failAt(s.Line, "put a step before it such as `wait: TEXT`, `wait: {port: $PORT}` or `wait: {blocked: any}`",
 				"the stimulus would race the target's start: no wait, alive or traffic comes before it")
 		}
@@ -77,7 +86,7 @@ func (c *Course) admits(t Traits) error {
 // showsForeignText reports whether a report may show a helper's output or a file.
 func (c *Case) showsForeignText() bool {
 	runsHelper := func(s Step) bool { return s.Action != nil && s.Action.Traits().RunsHelper }
-	return c.Expect.Files != nil || c.Expect.Exec != nil || c.Setup != nil || c.Teardown != nil || slices.ContainsFunc(c.Steps, runsHelper)
+	return c.Expect.Files != nil || c.Expect.ComparesFolders() || c.Expect.Exec != nil || c.Setup != nil || c.Teardown != nil || slices.ContainsFunc(c.Steps, runsHelper)
 }
 
 // lockPorts keeps apart the cases whose steps name the same port.

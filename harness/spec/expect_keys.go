@@ -38,7 +38,7 @@ var exit = refine(either(exitWord, (&Table[Exit]{What: "an exit", Start: Exit{Co
 })
 
 var fileState = either(
-	refine(Choice("file state", Exists, Absent, Removed, Unchanged), func(_ *decoder, _ *yaml.Node, s Presence) FileState {
+	refine(Choice("file state", Exists, Absent, Removed, Unchanged, OldOrNew), func(_ *decoder, _ *yaml.Node, s Presence) FileState {
 		return FileState{State: s}
 	}),
 	(&Table[FileState]{What: "a file's state", Start: FileState{State: Exists}, OneOf: 1, Keys: []Key[FileState]{
@@ -48,6 +48,29 @@ var fileState = either(
 // exactLine is the line of `exact: true`, or zero.
 var exactLine = refine(BoolValue, func(_ *decoder, n *yaml.Node, on bool) int {
 	if on {
+		return n.Line
+	}
+	return 0
+})
+
+// recovery gives the value and its line, or nothing for false.
+var recovery = refine(word, func(d *decoder, n *yaml.Node, t Text) Entry[Recovery, int] {
+	switch truth, ok := parseBool(t.value); {
+	case truth:
+		return Entry[Recovery, int]{RecoversAll, n.Line}
+	case Recovery(t.value) == RecoversContent:
+		return Entry[Recovery, int]{RecoversContent, n.Line}
+	case !ok:
+		d.fail(n, "write true, false or content", "%q is not a value of recovers", t.shown)
+	}
+	return Entry[Recovery, int]{}
+}).describedAs(func() *Schema {
+	return &Schema{AnyOf: []*Schema{BoolValue.schema(), {Enum: []string{string(RecoversContent)}}}}
+})
+
+// leftoversLine is the line of `leftovers: none`, or zero.
+var leftoversLine = refine(Choice("value of leftovers", "none", "any"), func(_ *decoder, n *yaml.Node, choice string) int {
+	if choice == "none" {
 		return n.Line
 	}
 	return 0
@@ -66,9 +89,13 @@ var expectTable = &Table[Expect]{What: "expect", Start: DefaultCase().Expect, Ke
 		exactLine, func(e *Expect, v int) { e.Exact, e.ExactLine = v > 0, v }),
 	Field("never", "Items that match no line.", ListOf(neverValue), func(e *Expect, v []Matcher) { e.Never = append(e.Never, v...) }),
 	Field("once", "Items that match exactly one line.", ListOf(matcherValue), func(e *Expect, v []Matcher) { e.Once = v }),
-	Field("files", "Paths or globs, relative to dir, and their state at the end: exists, absent, removed, unchanged or {contains: TEXT}.",
+	Field("files", "Paths or globs, relative to dir, and their state at the end: exists, absent, removed, unchanged, old-or-new or {contains: TEXT}.",
 		fileStates, func(e *Expect, v []Entry[Path, FileState]) { e.Files = v }),
 	Field("exec", "Helper commands that must exit 0 after the end and before teardown.", ListOf(HelperValue), func(e *Expect, v []Helper) { e.Exec = v }),
+	Field("recovers", "true: the folder is as an undisturbed run leaves it, if need be after one more run. content: no file's content is lost for good.",
+		recovery, func(e *Expect, v Entry[Recovery, int]) { e.Recovers, e.RecoversLine = v.Key, v.Value }),
+	Field("leftovers", "none: after that run, the folder and TMPDIR hold no file that an undisturbed run would not leave. Default: any.",
+		leftoversLine, func(e *Expect, v int) { e.LeftoversLine = v }),
 	Field("allow", "Checks to turn off: leaks, dirty-terminal, bad-answers (to a load), ignored-signal.",
 		ListOf(Choice("allowance", AllowLeaks, AllowDirtyTerminal, AllowBadAnswers, AllowIgnoredSignal)), func(e *Expect, v []Allowance) { e.Allow = v }),
 }}

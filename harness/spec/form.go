@@ -110,8 +110,11 @@ func (e Exit) Form() Form {
 	return Word(strconv.Itoa(e.Code))
 }
 
-// Form writes a step whose action is a Writer.
+// Form writes a step whose action is a Writer, or one of a case that sweeps its calls.
 func (s Step) Form() Form {
+	if s.written != nil {
+		return Form{s.written}
+	}
 	f := s.Action.(Writer).Form()
 	if s.Timeout != 0 {
 		f = f.With("timeout", Word(time.Duration(s.Timeout).String()))

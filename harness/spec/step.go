@@ -1,6 +1,11 @@
 package spec
 
-import "sigtest/harness/timing"
+import (
+	"gopkg.in/yaml.v3"
+
+	"sigtest/harness/signals"
+	"sigtest/harness/timing"
+)
 
 // Step is one entry of a case's steps.
 type Step struct {
@@ -8,6 +13,8 @@ type Step struct {
 	Line     int
 	Timeout  timing.Stretched // zero for the case's
 	Optional bool
+
+	written *yaml.Node // kept only for a replay
 }
 
 // Action is what a step does, as far as a spec needs to know. Package steps has them all.
@@ -48,6 +55,13 @@ type Traits struct {
 	NeedsLinux, NeedsTerminal, NeedsInput bool
 	// OwnStdout gives the target a pipe for its stdout alone.
 	OwnStdout bool
+
+	// Signals are those that a stimulus may raise. Movable says that it raises one at once.
+	Signals signals.Set
+	Movable bool
+	// Point is the one that it waits for. Records says that the calls before it are recorded.
+	Point   *Text
+	Records bool
 
 	// Port is the port on this machine that it uses.
 	Port *Port

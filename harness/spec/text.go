@@ -10,10 +10,12 @@ type Runtime struct {
 	Port int
 	Tmp  string
 	PID  int
+	// Dir and TempDir are $PWD and $TMPDIR in a case that has its own.
+	Dir, TempDir string
 }
 
 // standIn lets a value be checked before its case runs.
-var standIn = Runtime{Port: maxPort, Tmp: "/tmp/sigtest", PID: 1}
+var standIn = Runtime{Port: maxPort, Tmp: "/tmp/sigtest", PID: 1, Dir: "/tmp/sigtest-copy", TempDir: "/tmp/sigtest-temp"}
 
 // Text is a value from a spec. Its variables have been replaced, except for
 // those of the Runtime, which each use fills in.
@@ -36,6 +38,9 @@ func Literal(text string) Text { return Text{value: text, shown: text} }
 
 // PortVariable is $PORT.
 func PortVariable() Text { return runtimeVariable("PORT") }
+
+// TmpVariable is $TMP.
+func TmpVariable() Text { return runtimeVariable("TMP") }
 
 func runtimeVariable(name string) Text {
 	p := part{variable: name, shown: "$" + name}
@@ -96,6 +101,10 @@ func (p part) valueIn(rt Runtime) string {
 		return strconv.Itoa(rt.PID)
 	case "TMP":
 		return p.in.quote(rt.Tmp)
+	case "PWD":
+		return p.in.quote(rt.Dir)
+	case "TMPDIR":
+		return p.in.quote(rt.TempDir)
 	}
 	return p.value
 }

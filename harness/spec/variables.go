@@ -21,6 +21,7 @@ type scope struct {
 	reading *definition
 	name    string
 	inExec  bool
+	copies  bool // the case has `copy`
 	secrets Secrets
 	// spent counts the bytes that variables have produced for the case.
 	spent int
@@ -68,6 +69,10 @@ func (d *decoder) variable(n *yaml.Node, name string) (Text, bool) {
 		return runtimeVariable(name), true
 	case "PID":
 		return runtimeVariable(name), d.inExec && d.reading == nil
+	case "PWD", "TMPDIR":
+		if d.copies {
+			return runtimeVariable(name), true
+		}
 	case "SPEC_DIR":
 		return Literal(d.file.Dir), true
 	case "CASE":

@@ -2,8 +2,10 @@ package steps
 
 import (
 	"sigtest/harness/proc"
+	"sigtest/harness/signals"
 	"sigtest/harness/spec"
 	"sigtest/harness/trial"
+	"syscall"
 )
 
 var key = verb("key", `Presses a key on the terminal: ctrl-X, ctrl-\, enter or esc.`, spec.KeyPressValue,
@@ -12,8 +14,15 @@ var key = verb("key", `Presses a key on the terminal: ctrl-X, ctrl-\, enter or e
 // Key presses a key.
 type Key spec.KeyPress
 
-func (Key) Traits() spec.Traits {
-	return spec.Traits{Role: spec.Stimulus, NeedsTerminal: true, NeedsInput: true}
+// usualSignals are those that keys send until a program changes them.
+var usualSignals = map[byte]signals.Set{
+	spec.Ctrl('C').Byte:  signals.Set(0).With(syscall.SIGINT),
+	spec.Ctrl('\\').Byte: signals.Set(0).With(syscall.SIGQUIT),
+	spec.Ctrl('Z').Byte:  signals.Set(0).With(syscall.SIGTSTP),
+}
+
+func (a Key) Traits() spec.Traits {
+	return spec.Traits{Role: spec.Stimulus, NeedsTerminal: true, NeedsInput: true, Signals: usualSignals[a.Byte], Movable: true}
 }
 
 func (a Key) Describe(spec.Runtime) string { return "key " + a.Name }

@@ -34,7 +34,7 @@ const (
 var receivers = map[Receiver]proc.Receiver{"": proc.ToProcess, ToProcess: proc.ToProcess, ToGroup: proc.ToGroup, ToTree: proc.ToTree}
 
 func (a Signal) Traits() spec.Traits {
-	return spec.Traits{Role: spec.Stimulus, NeedsLinux: a.To == ToTree}
+	return spec.Traits{Role: spec.Stimulus, NeedsLinux: a.To == ToTree, Signals: signals.Set(0).With(a.Signal), Movable: true}
 }
 
 func (a Signal) Describe(spec.Runtime) string {

@@ -13,8 +13,8 @@ import (
 
 // Grammar reads specs.
 var Grammar = sync.OnceValue(func() *spec.Grammar {
-	conditions := slices.Concat(waitOutput(), []spec.Verb{waitPort, waitHTTP, waitFile, waitBlocked, waitState, waitTerminal})
-	wait := spec.NewVerb("wait", "Waits for output, or for a port, an HTTP answer, a file or a state.",
+	conditions := slices.Concat(waitOutput(), []spec.Verb{waitPort, waitHTTP, waitFile, waitBlocked, waitState, waitTerminal, waitCall})
+	wait := spec.NewVerb("wait", "Waits for output, or for a port, an HTTP answer, a file, a state or a system call.",
 		spec.AnyOf("wait", conditions), func(a spec.Action) spec.Action { return a })
 	return spec.NewGrammar([]spec.Verb{wait, signal, key, typeText, hangup, closeStream, stop, alive, request, hold, load, exec, restart})
 })

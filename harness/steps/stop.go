@@ -17,7 +17,9 @@ type Stop spec.Helper
 // stopSignals are those that such a helper may send.
 var stopSignals = signals.Set(0).With(syscall.SIGTERM).With(syscall.SIGINT).With(syscall.SIGQUIT)
 
-func (Stop) Traits() spec.Traits { return spec.Traits{Role: spec.Stimulus, RunsHelper: true} }
+func (Stop) Traits() spec.Traits {
+	return spec.Traits{Role: spec.Stimulus, RunsHelper: true, Signals: stopSignals}
+}
 
 func (a Stop) Describe(rt spec.Runtime) string { return "stop " + a.Command.Shown(rt) }
 

@@ -28,8 +28,8 @@ type moved struct {
 	result result.Case
 }
 
-// Run tries the case as it is written and, if that passes, at moments of the target's start-up.
-func Run(c *spec.Case, try Try) result.Case {
+// Timed tries the case as it is written and, if that passes, at moments of the target's start-up.
+func Timed(c *spec.Case, try Try) result.Case {
 	began := time.Now()
 	written, r := try(c)
 	if r.Status == result.Pass {
@@ -119,15 +119,16 @@ func failed(m moved) result.Case {
 	}
 	first := &r.Findings[0]
 	if first.Kind == result.Hang && first.Hint == "" {
-		first.Hint = "Remember a request to stop that comes during the start-up, and act on it when that is over."
+		first.Hint = rememberTheStop
 	}
-	first.Detail = strings.TrimSpace(replay(m.c.Steps) + "\n" + first.Detail)
+	replay := []spec.Step{{Action: m.c.Steps[0].Action}, {Action: m.c.Steps[1].Action}}
+	first.Detail = strings.TrimSpace(asYAML("To replay it:", replay) + first.Detail)
 	return r
 }
 
-func replay(moved []spec.Step) string {
-	written := spec.Map("steps", spec.List(moved, func(s spec.Step) spec.Form { return spec.Step{Action: s.Action}.Form() }))
-	text := "To replay it:\n"
+func asYAML(heading string, list []spec.Step) string {
+	written := spec.Map("steps", spec.List(list, spec.Step.Form))
+	text := heading + "\n"
 	for line := range strings.Lines(written.String()) {
 		text += "  " + line
 	}

@@ -112,6 +112,33 @@ const (
 	ProbeLook = time.Millisecond
 )
 
+// Points.
+const (
+	// Asleep is how long the other threads must have slept after a stimulus
+	// before a held one goes on. Go and the JVM handle a signal on another thread.
+	Asleep = 2 * time.Millisecond
+	// LongestHold bounds that. It covers a master that naps between two looks at its signals.
+	LongestHold = 150 * time.Millisecond
+	// HoldLook is how often a tracer looks at the other threads meanwhile.
+	HoldLook = 250 * time.Microsecond
+	// MissedBell is the longest that a request waits for a supervisor that is tracing.
+	MissedBell = 5 * time.Millisecond
+	// HeldStep is how long a step gets to be done while the target is held.
+	HeldStep = Stretched(time.Second)
+	// ShortWait is the timeout below which a signal that is slept through costs nothing.
+	ShortWait = 10 * time.Millisecond
+	// NextRest is how far the points run on after the place of the stimulus, in a target that stays busy.
+	NextRest = Stretched(time.Second)
+	// Deaf is how long a target may run on after it has discarded a moved signal.
+	Deaf = Stretched(time.Second)
+	// Timestamp is the time between two runs after which a timestamp in their files differs.
+	Timestamp = 1100 * time.Millisecond
+	// Failing is how much time a sweep spends on failures before it leaves out the other points.
+	Failing = Stretched(15 * time.Second)
+	// SweepNotice is how often a long sweep says how far it is, in a log.
+	SweepNotice = 10 * time.Second
+)
+
 // Diagnosis.
 const (
 	// Dump is how long a runtime may take to print its stacks, or to act on a signal that is sent as a trial.

@@ -8,6 +8,7 @@ import (
 	"sigtest/harness/record"
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
+	"sigtest/harness/timing"
 )
 
 // errOverdue cuts a step short when `within` runs out during it.
@@ -61,7 +62,11 @@ func (t *Trial) Act(name string) {
 }
 
 func (t *Trial) startClock(since string, step int) {
-	t.Target.clock = &clock{t.newDeadline(time.Now(), t.Scale.Of(t.Case.Expect.Within.Length)), since, step}
+	begun := time.Now()
+	if t.Target.heldForStimulus { // The hold is not the target's own time.
+		begun = begun.Add(timing.LongestHold)
+	}
+	t.Target.clock = &clock{t.newDeadline(begun, t.Scale.Of(t.Case.Expect.Within.Length)), since, step}
 	t.alarm = &t.Target.clock.deadline
 }
 

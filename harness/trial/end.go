@@ -32,11 +32,17 @@ func (t *Trial) watchEnd() error {
 
 // recordLeftovers lets the requests end, and then looks at the files.
 func (t *Trial) recordLeftovers() {
-	if after := t.Target.run.Aftermath; after == nil || after.Leaks == nil {
+	after := t.Target.run.Aftermath
+	leaked := after != nil && after.Leaks != nil
+	if !leaked && !t.record.Part.Moved {
 		t.Clients.finish()
 	}
 	t.record.Files = t.Files.record()
+	if !leaked {
+		t.recordFolder()
+	}
 	t.runChecks()
+	t.rerun()
 }
 
 // runChecks runs the commands of expect.exec, all of them.
@@ -147,5 +153,6 @@ func (t *Trial) leaks(grace deadline) *record.Leaks {
 
 // leaksAreDone reports whether nothing that an allowed leak may yet do bears on the verdict.
 func (t *Trial) leaksAreDone() bool {
-	return t.Target.Gone() || !t.forecast.LeaksMatter(&record.Record{Runtime: t.Runtime, Output: &record.Output{Tally: t.output.expect.Tally()}, Files: t.Files.record()})
+	return t.Target.Gone() || !t.forecast.LeaksMatter(&record.Record{Runtime: t.Runtime, Part: t.record.Part, FilesAtStart: t.record.FilesAtStart,
+		Output: &record.Output{Tally: t.output.expect.Tally()}, Files: t.Files.record()})
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sigtest/harness/folder"
 	"sigtest/harness/spec"
 	"sigtest/harness/timing"
 )
@@ -17,17 +18,26 @@ type Environment struct {
 	Runtime spec.Runtime
 	Scale   timing.Scale
 
-	dir string
-	env []string
+	dir  string
+	copy *folder.Copy // nil unless the case has one
+	env  []string
 	// root is where we find the / that the case's programs see. It is empty unless their mounts are their own.
 	root string
 }
 
 func (e *Environment) setUp(rt spec.Runtime, inherited []string) {
 	c := e.Case
-	e.Runtime, e.dir = rt, c.Folder(rt)
+	e.dir = c.Folder(rt)
+	if e.copy != nil {
+		e.dir = filepath.Join(e.copy.Path, c.Dir.Value(rt))
+	}
+	rt.Dir = e.dir
+	e.Runtime = rt
 	e.env = slices.Concat(inherited, []string{"PORT=" + strconv.Itoa(rt.Port), "TMP=" + rt.Tmp, "SPEC_DIR=" + c.File.Dir,
 		"CASE=" + strings.ReplaceAll(c.Name, "\x00", ""), "SIGTEST=" + spec.Executable(), "PWD=" + e.dir})
+	if rt.TempDir != "" {
+		e.env = setenv(e.env, "TMPDIR", rt.TempDir)
+	}
 	if c.TTY {
 		e.env = setenv(e.env, "TERM", "xterm")
 	}
@@ -38,6 +48,28 @@ func (e *Environment) setUp(rt spec.Runtime, inherited []string) {
 			e.env = setenv(e.env, v.Name, v.Value.Value(rt))
 		}
 	}
+}
+
+func (e *Environment) getenv(name string) (value string) {
+	for _, entry := range e.env {
+		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}
+
+// runtimeWithoutPID is for a helper that runs when there is no target.
+func (e *Environment) runtimeWithoutPID() spec.Runtime {
+	rt := e.Runtime
+	rt.PID = 0
+	return rt
+}
+
+// realDir is the working folder as the kernel spells it.
+func (e *Environment) realDir() string {
+	real, _ := filepath.EvalSymlinks(e.dir) // If it is not there, the start says so.
+	return real
 }
 
 func unsetenv(env []string, name string) []string {

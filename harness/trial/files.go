@@ -25,6 +25,11 @@ type Files struct {
 	// atStart and atStimulus have an entry for each of expect.files, and are nil until that moment.
 	atStart    []map[string]content
 	atStimulus []bool
+	// entriesAtStart is atStart for `old-or-new`, by the names for reports.
+	entriesAtStart []map[string]record.Entry
+	folderAtStart  record.Changes
+	// moved says that an earlier trial of a sweep may have left a file that must be absent.
+	moved bool
 }
 
 // rememberOld returns how long the case must wait for a write to show, since
@@ -32,12 +37,18 @@ type Files struct {
 func (f *Files) rememberOld() (wait time.Duration) {
 	paths := f.awaited()
 	for _, expected := range f.Case.Expect.Files {
-		if expected.Value.State == spec.Exists {
+		if state := expected.Value.State; state == spec.Exists && !f.moved || state == spec.Absent && f.moved && f.isShared(expected.Key) {
 			paths = append(paths, expected.Key)
 		}
 	}
 	f.old, wait = f.versions(paths)
 	return wait
+}
+
+// isShared reports whether a path outlives the trial.
+func (f *Files) isShared(path spec.Path) bool {
+	name := f.Path(path.Value(f.Runtime))
+	return f.copy == nil || !isUnder(name, f.copy.Path)
 }
 
 // rememberLeft is rememberOld for the waits of a new run.
@@ -89,28 +100,39 @@ func (f *Files) Look(path spec.Path) (there, fresh bool, err error) {
 	return len(names) > 0, slices.ContainsFunc(names, func(name string) bool { return !f.isOld(name) && !f.isAmong(f.leftByRun, name) }), nil
 }
 
-// rememberStart reads the files that must stay unchanged.
-func (f *Files) rememberStart() error {
+// rememberStart reads the files that the end is compared with.
+func (f *Files) rememberStart() (err error) {
 	if f.atStart != nil {
 		return nil
 	}
 	f.atStart = make([]map[string]content, len(f.Case.Expect.Files))
+	f.entriesAtStart = make([]map[string]record.Entry, len(f.Case.Expect.Files))
 	for i, expected := range f.Case.Expect.Files {
-		if expected.Value.State != spec.Unchanged {
-			continue
-		}
-		f.atStart[i] = map[string]content{}
-		names, err := f.find(expected.Key)
-		for _, name := range names {
-			if err == nil {
-				f.atStart[i][name], err = contentOf(f.root + name)
-			}
+		switch expected.Value.State {
+		case spec.Unchanged:
+			f.atStart[i], err = f.contents(expected.Key)
+		case spec.OldOrNew:
+			f.entriesAtStart[i], err = f.entries(expected.Key)
 		}
 		if err != nil {
 			return NoVerdict(expected.Key.Line, "cannot read "+expected.Key.Shown(f.Runtime)+" to compare it later: "+reason(err), "make it readable")
 		}
 	}
-	return nil
+	if f.Case.Expect.ComparesFolders() {
+		f.folderAtStart, err = f.snapshot()
+	}
+	return err
+}
+
+func (f *Files) contents(path spec.Path) (map[string]content, error) {
+	all := map[string]content{}
+	names, err := f.find(path)
+	for _, name := range names {
+		if err == nil {
+			all[name], err = contentOf(f.root + name)
+		}
+	}
+	return all, err
 }
 
 func (f *Files) rememberStimulus() {
@@ -132,6 +154,11 @@ func (f *Files) record() (all []record.Files) {
 		names, err := f.find(expected.Key)
 		if err != nil {
 			files.Unseen = reason(err)
+		}
+		if expected.Value.State == spec.OldOrNew && err == nil {
+			if files.Changes, err = f.changes(expected.Key, f.entriesAtStart[i]); err != nil {
+				files.Unseen = reason(err)
+			}
 		}
 		gone := maps.Clone(f.atStart[i])
 		for _, name := range names {
@@ -166,7 +193,7 @@ func (f *Files) examine(name string, want spec.FileState, atStart map[string]con
 		file.Unread = reason(err)
 	}
 	mustGo := want.State == spec.Absent || want.State == spec.Removed
-	if mustGo || file.Change != "" || file.Size > 0 && !file.Contains {
+	if mustGo || want.State == spec.OldOrNew || file.Change != "" || file.Size > 0 && !file.Contains {
 		file.Excerpt = excerpt(path, f.Case.HelperSecrets)
 	}
 	return file

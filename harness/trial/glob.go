@@ -7,11 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sys/unix"
 
+	"sigtest/harness/folder"
+	"sigtest/harness/record"
 	"sigtest/harness/spec"
 )
 
@@ -21,7 +22,7 @@ func (e *Environment) find(path spec.Path) ([]string, error) {
 	if !isGlob {
 		name := e.Path(path.Value(e.Runtime))
 		if _, err := os.Lstat(e.root + name); err != nil {
-			return nil, unlessMissing(err)
+			return nil, folder.UnlessMissing(err)
 		}
 		return []string{name}, nil
 	}
@@ -33,14 +34,7 @@ func (e *Environment) find(path spec.Path) ([]string, error) {
 	for i := range found {
 		found[i] = strings.TrimPrefix(found[i], e.root)
 	}
-	return found, unlessMissing(err)
-}
-
-func unlessMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil
-	}
-	return err
+	return found, folder.UnlessMissing(err)
 }
 
 // shownFile gives a name for reports to one of the files that a path names.
@@ -49,7 +43,10 @@ func (e *Environment) shownFile(path spec.Path, name string) string {
 		return path.Shown(e.Runtime)
 	}
 	if rest, ok := strings.CutPrefix(name, e.Runtime.Tmp+"/"); ok {
-		return "$TMP/" + rest
+		return record.InTmp + rest
+	}
+	if rest, ok := strings.CutPrefix(name, e.Runtime.TempDir+"/"); ok && e.Runtime.TempDir != "" {
+		return record.InTempDir + rest
 	}
 	return strings.TrimPrefix(name, e.dir+"/")
 }
@@ -85,7 +82,7 @@ func contentOf(path string) (c content, err error) {
 	c.link, _ = os.Readlink(path)
 	info, err := os.Stat(path)
 	if err != nil {
-		return c, unlessMissing(err)
+		return c, folder.UnlessMissing(err)
 	}
 	c.mode = info.Mode()
 	hash := sha256.New()

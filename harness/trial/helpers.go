@@ -42,7 +42,7 @@ type Helper struct {
 // runAround runs a command of the setup or teardown, whose failure is no fault of the target.
 func (t *Trial) runAround(phase string, c spec.Command) error {
 	begun := t.timeline.now()
-	h := &Helper{command: spec.Helper{Command: c}, phase: phase, runtime: spec.Runtime{Port: t.Runtime.Port, Tmp: t.Runtime.Tmp}}
+	h := &Helper{command: spec.Helper{Command: c}, phase: phase, runtime: t.runtimeWithoutPID()}
 	err := t.launchHelper(h)
 	if err == nil {
 		err = h.Await(t.Scale.Of(t.Case.Timeout))
@@ -141,6 +141,9 @@ func (h *Helper) Await(limit time.Duration) error {
 	ended := h.loop.pollUntil(deadline, func() bool { return h.job.Ended }, nil)
 	h.stream.drain()
 	h.stream.detach()
+	if errors.Is(h.loop.Err(), errAtPoint) {
+		return nil
+	}
 
 	if err := deadline.passedUnseen(name, ended); err != nil && deadline.missedUnseen(h.job.EndedAt) {
 		return err

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"sigtest/harness/proc"
+	"sigtest/harness/proc/trace"
 	"sigtest/harness/procfs"
 	"sigtest/harness/record"
 	"sigtest/harness/result"
@@ -31,6 +32,9 @@ func (e *Environment) launch(under *slot, c spec.Command, rt spec.Runtime, l *pr
 	job, err := under.start(l)
 	if err == nil || errors.Is(err, syscall.ESRCH) {
 		return job, err
+	}
+	if fault, ok := errors.AsType[trace.Fault](err); ok {
+		return nil, untraceable(e.Case.Line, fault)
 	}
 	halt := e.explainStart(c, l, err)
 	halt.Message = "cannot start " + c.Program(rt) + ": " + halt.Message

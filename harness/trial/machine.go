@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -109,8 +108,9 @@ func makeScratch() (string, error) {
 }
 
 // newFolder makes a folder with a name that no other of this command has had.
+// Names are of one length, so that files which hold one are too.
 func (m *Machine) newFolder(parent string, mode os.FileMode) (string, error) {
-	path := parent + "/" + strconv.FormatInt(m.folders.Add(1), 10)
+	path := fmt.Sprintf("%s/%06d", parent, m.folders.Add(1))
 	return path, os.Mkdir(path, mode)
 }
 

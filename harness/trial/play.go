@@ -29,11 +29,13 @@ type Forecast interface {
 	LeaksMatter(*record.Record) bool
 	// RunFailed is asked before a restart.
 	RunFailed(*record.Record) bool
+	// NeedsRerun is asked once the folder is on record.
+	NeedsRerun(*record.Record) bool
 }
 
-// Play runs a case as it is written.
-func (w *Worker) Play(c *spec.Case, forecast Forecast) *record.Record {
-	return w.Run(c, func(t *Trial) error {
+// Play runs a case's steps and watches its end.
+func (w *Worker) Play(c *spec.Case, part record.Part, forecast Forecast) *record.Record {
+	return w.Run(c, part, func(t *Trial) error {
 		t.forecast = forecast
 		if err := t.Start(); err != nil {
 			return err
@@ -48,9 +50,15 @@ func (w *Worker) Play(c *spec.Case, forecast Forecast) *record.Record {
 
 // TakeSteps takes the case's steps until one halts.
 func (t *Trial) TakeSteps() error {
-	for i := range t.Case.Steps {
+	for i := t.next(); i < len(t.Case.Steps); i = t.next() {
 		t.at = i
 		err := t.take(&t.Case.Steps[i])
+		if errors.Is(t.err, errAtPoint) {
+			t.err, err = nil, nil
+		}
+		if halt, ok := errors.AsType[*record.Halt](err); ok && halt.Outcome == result.Fail && t.record.Part.Moved && t.Target.Ended && i > t.Target.plan.lastStimulus {
+			return nil // A moved stimulus may end the target before it asks its question.
+		}
 		if !errors.Is(err, errRecorded) && !t.inTime() {
 			err = errRecorded
 		}

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"os"
@@ -24,7 +25,17 @@ func (e *Environment) prepare(w *Worker) error {
 	if err != nil {
 		return fmt.Errorf("cannot make $TMP: %s", reason(err))
 	}
-	e.setUp(spec.Runtime{Port: port, Tmp: tmp}, m.environ)
+	e.Runtime = spec.Runtime{Port: port, Tmp: tmp}
+	if !e.Case.Copy.IsEmpty() || e.Case.Expect.ComparesRuns() {
+		if e.Runtime.TempDir, err = w.newTmp(); err != nil {
+			return fmt.Errorf("cannot make $TMPDIR: %s", reason(err))
+		}
+	}
+	var uncopied error // A missing need comes first, since it may be what makes the folder.
+	if !e.Case.Copy.IsEmpty() {
+		e.copy, uncopied = w.takeCopy(e.Case)
+	}
+	e.setUp(e.Runtime, m.environ)
 	for _, need := range e.Case.Needs {
 		if err := e.has(m, need); err != nil {
 			return err
@@ -35,7 +46,7 @@ func (e *Environment) prepare(w *Worker) error {
 			return err
 		}
 	}
-	return nil
+	return cmp.Or(uncopied, e.seesTempDir())
 }
 
 func (e *Environment) writeFiles() error {

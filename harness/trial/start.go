@@ -18,11 +18,16 @@ func (t *Trial) StartWith(ownStdout bool) error {
 	if err := t.Files.rememberStart(); err != nil {
 		return err
 	}
+	if t.record.Part.Moved && t.record.FilesAtStart == nil {
+		t.record.FilesAtStart = t.Files.record()
+	}
 	t.armWaits()
 	target := &Target{loop: t.Loop, supervisor: t.supervisors.targets, stdin: proc.None, plan: t.planRun()}
 	target.run = &record.Run{Restarted: target.plan.restarts}
 	t.Target = target
 	launch := &proc.Launch{Env: t.env, Terminal: c.TTY, PID1: c.PID1, Ignore: c.Ignore, MountsOf: t.supervisors.helperMounts()}
+	launch.Trace = t.planTracing()
+	target.tracing.on = launch.Trace != nil
 	theirs, err := target.openStreams(launch, &t.output, ownStdout)
 	defer func() {
 		for _, fd := range theirs {

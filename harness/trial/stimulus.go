@@ -40,18 +40,23 @@ type Stimulus struct {
 // Stimulate sends a stimulus at a fair moment, to a target that is still there to take it.
 func (t *Trial) Stimulate(s *spec.Step, stimulus Stimulus) error {
 	g := t.Target
-	if stimulus.Certain && g.run.Caused().Has(stimulus.Signal) {
+	if stimulus.Certain && g.run.Caused().Has(stimulus.Signal) && !g.AtPoint {
 		g.awaitDelivery(stimulus)
 	}
 	defer t.Clients.resume()
-	t.Clients.settle()
+	judgesTraffic := !t.record.Part.Moved || t.at != g.plan.lastStimulus
+	if judgesTraffic {
+		t.Clients.settle()
+	}
 	if err := t.awaitReadiness(s); err != nil {
 		return err
 	}
 	delivery := t.awaitItsWait(stimulus)
 	discard := t.watchReceivers(stimulus, &delivery)
 	t.recordStateBefore(stimulus)
-	t.Clients.awaitBegun()
+	if judgesTraffic {
+		t.Clients.awaitBegun()
+	}
 	if !stimulus.Direct { // For a signal, the supervisor looks as it sends.
 		t.CatchUp()
 	}
@@ -61,6 +66,9 @@ func (t *Trial) Stimulate(s *spec.Step, stimulus Stimulus) error {
 	if g.Ended || t.Err() != nil {
 		return t.tooLate(s)
 	}
+	g.heldForStimulus = g.AtPoint
+	release := t.aroundStimulus(s)
+	defer release()
 	if err := t.send(s, stimulus, delivery); err != nil {
 		return err
 	}
@@ -72,7 +80,8 @@ func (t *Trial) Stimulate(s *spec.Step, stimulus Stimulus) error {
 // send puts the stimulus on record first, since the target may end before Send returns.
 func (t *Trial) send(s *spec.Step, stimulus Stimulus, delivery diagnose.Delivery) error {
 	g, step := t.Target, t.Describe(s)
-	sent := record.Stimulus{Name: cmp.Or(stimulus.Name, step), Step: t.at, Signal: stimulus.Signal, MaySend: stimulus.MaySend, HangsUp: stimulus.HangsUp}
+	sent := record.Stimulus{Name: cmp.Or(stimulus.Name, step), Step: t.at, Signal: stimulus.Signal, MaySend: stimulus.MaySend, HangsUp: stimulus.HangsUp,
+		AtPoint: g.heldForStimulus}
 	event := result.Event{Kind: result.EventStep, Text: step}
 	if stimulus.Direct {
 		event = result.Event{Kind: result.EventSignal, Text: sent.Name}
@@ -159,7 +168,7 @@ func (t *Trial) awaitItsWait(stimulus Stimulus) (d diagnose.Delivery) {
 	}
 	t.Poll(timing.Settle, g.HasEnded, func() bool {
 		d = diagnose.BeforeSignal(g.PID, stimulus.Signal, stimulus.To != proc.ToProcess)
-		return timed || t.Clients.started() || !slices.ContainsFunc(d.Awake(), onItsWay)
+		return timed || g.AtPoint || t.Clients.started() || !slices.ContainsFunc(d.Awake(), onItsWay)
 	})
 	return d
 }

@@ -35,11 +35,13 @@ type Target struct {
 	ready    bool  // a step has shown that it has got somewhere
 	oldFiles []int // the indexes of the waits whose files were there before it started
 
-	delivery  diagnose.Delivery // of the last stimulus, if that was a signal
-	linesThen int               // how many lines had come by then
-	plan      runPlan
-	clock     *clock // nil until `within` has begun to run
-	namespace namespaceWatch
+	delivery        diagnose.Delivery // of the last stimulus, if that was a signal
+	linesThen       int               // how many lines had come by then
+	heldForStimulus bool              // it was at a point then
+	plan            runPlan
+	clock           *clock // nil until `within` has begun to run
+	namespace       namespaceWatch
+	tracing         tracing
 
 	// goneAtEnd says that it left nothing, so all its output was read at its end.
 	goneAtEnd bool

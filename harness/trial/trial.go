@@ -35,8 +35,9 @@ type Trial struct {
 }
 
 // Run runs body between the case's setup and teardown, and leaves nothing behind.
-func (w *Worker) Run(c *spec.Case, body func(*Trial) error) *record.Record {
+func (w *Worker) Run(c *spec.Case, part record.Part, body func(*Trial) error) *record.Record {
 	t := w.newTrial(c)
+	t.record.Part, t.Files.moved = part, part.Moved
 	if c.PID1 {
 		t.supervisors = newSupervisors(w.machine.Pool, proc.Namespacing, proc.Confined)
 		defer t.supervisors.dismiss()
@@ -47,13 +48,26 @@ func (w *Worker) Run(c *spec.Case, body func(*Trial) error) *record.Record {
 		t.halt(t.setUpAndRun(body))
 		t.tearDown()
 	}
-	if t.Runtime.Tmp != "" {
-		if err := proc.RemoveAll(t.Runtime.Tmp); err != nil {
-			t.Note("$TMP could not be removed: " + whyNotRemoved(err))
-		}
-	}
+	t.removeFolders()
 	t.record.Runtime, t.record.Events, t.record.Duration = t.Runtime, t.timeline.events, t.timeline.now()
 	return t.record
+}
+
+func (t *Trial) removeFolders() {
+	report := func(name string, err error) {
+		if err != nil {
+			t.Note(name + " could not be removed: " + whyNotRemoved(err))
+		}
+	}
+	if t.Runtime.Tmp != "" {
+		report("$TMP", proc.RemoveAll(t.Runtime.Tmp))
+	}
+	if t.Runtime.TempDir != "" {
+		report("$TMPDIR", proc.RemoveAll(t.Runtime.TempDir))
+	}
+	if t.worker.workspace.kept == nil {
+		report("the copy", t.worker.workspace.remove())
+	}
 }
 
 func (w *Worker) newTrial(c *spec.Case) *Trial {
@@ -141,6 +155,7 @@ func (t *Trial) dropFailedSupervisors() {
 func (t *Trial) observe() {
 	t.examineHeldTarget()
 	t.Target.observe()
+	t.observeTracing()
 }
 
 // line is that of the last step taken, or of the case.

@@ -7,6 +7,7 @@ import (
 	"sigtest/harness/record"
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
+	"sigtest/harness/timing"
 )
 
 // Condition is what a step waits for.
@@ -43,7 +44,12 @@ func (t *Trial) Wait(s *spec.Step, c Condition) error {
 		look = func() bool { return holds(c.Look) }
 	}
 	target, deadline := t.Target, t.newDeadline(time.Now(), t.Limit(s))
-	t.pollUntil(deadline, func() bool { return holds(c.Met) || target.Ended }, look)
+	t.pollUntil(deadline, func() bool { return holds(c.Met) || target.Ended || t.heldEarly() }, look)
+	if !met && t.heldEarly() && t.Err() == nil {
+		if !t.Poll(t.Scale.Of(timing.HeldStep), func() bool { return holds(c.Met) }, look) {
+			return cmp.Or[error](t.Err(), t.heldBefore(s))
+		}
+	}
 	if !met && target.Ended && c.MetBy != ByTarget {
 		allowed := t.Case.Expect.Allow.Has(spec.AllowLeaks)
 		helped := func() bool { return c.MetBy == ByAnyServer && t.supervisors.helpers.busy() }

@@ -3,6 +3,7 @@ package trial
 import (
 	"os"
 	"syscall"
+	"time"
 
 	"sigtest/harness/proc"
 )
@@ -17,6 +18,7 @@ type Worker struct {
 	block       portBlock
 	folder      string // holds each $TMP
 	buf         []byte
+	workspace   workspace
 }
 
 // NewWorker makes one, which the caller must close.
@@ -28,8 +30,17 @@ func (m *Machine) NewWorker() *Worker {
 // Close ends its supervisors.
 func (w *Worker) Close() {
 	w.supervisors.dismiss()
+	w.DropCopy()
 	w.block.claim.Close()
 	_ = syscall.Rmdir(w.folder) // What is left is for Machine.Close to report.
+}
+
+// Idle lets time pass, unless sigtest is interrupted.
+func (w *Worker) Idle(length time.Duration) {
+	select {
+	case <-time.After(length):
+	case <-w.machine.ctx.Done():
+	}
 }
 
 // newTmp makes a trial's $TMP. Each worker has a folder for those, since making
@@ -70,11 +81,16 @@ type slot struct {
 	kind proc.Kind
 }
 
-func (s *slot) start(l *proc.Launch) (job *proc.Job, err error) {
+func (s *slot) prepare() (err error) {
 	if s.Supervisor == nil {
-		if s.Supervisor, err = s.pool.Supervisor(s.kind); err != nil {
-			return nil, err
-		}
+		s.Supervisor, err = s.pool.Supervisor(s.kind)
+	}
+	return err
+}
+
+func (s *slot) start(l *proc.Launch) (*proc.Job, error) {
+	if err := s.prepare(); err != nil {
+		return nil, err
 	}
 	return s.Start(l)
 }

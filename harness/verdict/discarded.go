@@ -9,6 +9,7 @@ import (
 	"sigtest/harness/result"
 	"sigtest/harness/signals"
 	"sigtest/harness/spec"
+	"sigtest/harness/timing"
 )
 
 // discarded fails a run whose end cannot have come from its stop.
@@ -23,6 +24,9 @@ func (j *judge) discarded(run *record.Run) {
 	stop, earlier := stimuli[len(stimuli)-1], stimuli[:len(stimuli)-1]
 	diedOfIt := run.End.Signal != 0 && (run.End.Signal == stop.Signal || stop.MaySend.Has(run.End.Signal))
 	if stop.Discarded == nil && stop.Unseen == "" || diedOfIt || j.meansToIgnore(stop) || slices.ContainsFunc(earlier, mayHaveEndedIt) {
+		return
+	}
+	if j.Part.Moved && run.End.At-stop.At <= j.Scale.Of(timing.Deaf) {
 		return
 	}
 	const upgrade = "If it is meant to carry on, add `allow: ignored-signal`."

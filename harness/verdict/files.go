@@ -19,19 +19,43 @@ func (j *judge) files() {
 			j.doubt(path.Line, "", "expected "+name+" to be visible, but: "+seen.Unseen, "make its folders readable for sigtest's user")
 			continue
 		}
+		if j.Part.Moved {
+			seen = withoutStale(want, seen)
+		}
 		wrong, problem := j.fileProblem(name, want, seen)
 		switch {
+		case want.State == spec.OldOrNew:
+			j.oldOrNew(i)
+		case want.State == spec.Exists && j.Part.Moved && !j.heldAtStart(i):
 		case problem != "":
-			j.add(result.Finding{Kind: result.File, Line: path.Line, Message: "expected " + name + " " + problem + andMore(max(len(wrong), 1)),
+			j.add(result.Finding{Kind: result.File, Code: fileCodes[want.State], Line: path.Line, Message: "expected " + name + " " + problem + andMore(max(len(wrong), 1)),
 				Detail: holdings(wrong)})
 		case want.State == spec.Unchanged && seen.Found == nil:
 			j.doubt(path.Line, result.ProvedNothing, name+" cannot be unchanged, since it was not there when the target started",
 				"check the path, whose folder is "+j.c.FolderShown(j.Runtime)+", or write `absent`")
-		case want.State == spec.Exists && !slices.ContainsFunc(seen.Found, func(f record.File) bool { return !f.Old }):
+		case want.State == spec.Exists && !j.Part.Moved && !slices.ContainsFunc(seen.Found, func(f record.File) bool { return !f.Old }):
 			j.doubt(path.Line, result.ProvedNothing, name+" was there before the case began and has not changed, so it proves nothing",
 				"remove it in `setup` or put it in $TMP; if the target must only leave it alone, write `unchanged`")
 		}
 	}
+}
+
+var fileCodes = map[spec.Presence]result.Code{
+	spec.Absent: result.LeftBehind, spec.Removed: result.LeftBehind, spec.Exists: result.Damaged,
+}
+
+// withoutStale leaves out a file that an earlier trial of the sweep has left behind.
+func withoutStale(want spec.FileState, seen record.Files) record.Files {
+	if want.State == spec.Absent {
+		seen.Found = slices.DeleteFunc(slices.Clone(seen.Found), func(f record.File) bool { return f.Old })
+	}
+	return seen
+}
+
+// heldAtStart reports whether an entry of expect.files was met when the target started.
+func (j *judge) heldAtStart(index int) bool {
+	_, problem := j.fileProblem("", j.expect.Files[index].Value, j.FilesAtStart[index])
+	return problem == ""
 }
 
 // fileProblem gives the files that are not as wanted, and says what is wrong with the first.

@@ -16,7 +16,8 @@ import (
 // Findings are reported in this order.
 var (
 	runRules  = []func(*judge, *record.Run){(*judge).hang, (*judge).expectedHang, (*judge).discarded, (*judge).leaks, (*judge).exit, (*judge).terminal}
-	caseRules = []func(*judge){(*judge).requests, (*judge).files, (*judge).checks, (*judge).output, (*judge).loadsMet}
+	caseRules = []func(*judge){(*judge).requests, (*judge).files, (*judge).folderSeen, (*judge).recovers, (*judge).leftovers,
+		(*judge).checks, (*judge).output, (*judge).loadsMet}
 )
 
 // judge gathers the result of one record.
@@ -40,6 +41,11 @@ func Judge(c *spec.Case, r *record.Record) result.Case {
 }
 
 func (j *judge) applyRules() {
+	if j.Part.Moved { // Its steps are not judged, and so neither are their requests.
+		withoutTraffic := *j.Record
+		withoutTraffic.Traffic, withoutTraffic.Marks = nil, nil
+		j.Record = &withoutTraffic
+	}
 	if j.provedNothing() {
 		return
 	}
@@ -73,7 +79,7 @@ type Forecast struct{ Case *spec.Case }
 func (f Forecast) LeaksMatter(r *record.Record) bool {
 	j := &judge{Record: r, c: f.Case, expect: &f.Case.Expect}
 	j.files()
-	return j.result.Findings != nil || j.expect.ForbidsOutput() || j.expect.Exec != nil || r.Output.Missing != nil
+	return j.result.Findings != nil || j.expect.ForbidsOutput() || j.expect.Exec != nil || j.expect.ComparesRuns() || r.Output.Missing != nil
 }
 
 // RunFailed reports whether the run that has just ended has decided the verdict.
@@ -81,6 +87,13 @@ func (f Forecast) RunFailed(r *record.Record) bool {
 	j := &judge{Record: r, c: f.Case, expect: &f.Case.Expect}
 	j.judgeRun(j.lastRun())
 	return j.result.Findings != nil
+}
+
+// EndsAsExpected reports whether the case allows the status with which a record's last run ended.
+func EndsAsExpected(c *spec.Case, r *record.Record) bool {
+	j := &judge{Record: r, c: c, expect: &c.Expect}
+	j.exit(j.lastRun())
+	return j.result.Findings == nil
 }
 
 func (j *judge) add(f result.Finding) { j.result.Findings = append(j.result.Findings, f) }

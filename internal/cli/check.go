@@ -32,15 +32,17 @@ func runCheck(c *cli.Context) error {
 	say := func(text string) {
 		_, _ = fmt.Fprintln(s.outputs.console, reports.Plain(text)) // The verdict does not depend on the console.
 	}
-	say(fmt.Sprintf("Checking `%s`, which starts it at most %d times.", k.Shown(), k.MostStarts()))
+	say(fmt.Sprintf("Checking `%s`, which %s.", k.Shown(), k.Extent()))
 	start := k.Survey(s.Harness, say)
-	console := reports.NewConsole(s.outputs.console, reports.ConsoleOptions{Total: len(check.Names()), Verbose: c.Bool("verbose"), Checklist: true})
+	console := reports.NewConsole(s.outputs.console, reports.ConsoleOptions{Total: len(k.Names()), Verbose: c.Bool("verbose"), Checklist: true})
 	if start.Status != result.Pass {
 		s.run.Cases = []result.Case{start}
 		console.Done(0, &s.run.Cases[0])
 		return s.finish(console)
 	}
-	say(fmt.Sprintf("Its role is %s, and it is ready when %s.", k.Role(), k.Readiness()))
+	if k.Role() != check.Job {
+		say(fmt.Sprintf("Its role is %s, and it is ready when %s.", k.Role(), k.Readiness()))
+	}
 	say("")
 	saved := ""
 	save := func() error {

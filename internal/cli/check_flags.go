@@ -26,11 +26,12 @@ func checkCommand() *cli.Command {
 		Description: `Examples:
    sigtest check -- npm start
    sigtest check --http /health --slow /report -- ./server --port '$PORT'
+   sigtest check --as job -- gzip data.csv
    sigtest check --as container --disposable --save specs/app.yaml -- ./app
 
 Cases: ` + strings.Join(check.Names(), ", "),
 		Flags: append(reportFlags(),
-			&cli.StringFlag{Name: "as", Category: program, Usage: "its `ROLE`: cli, service or container", DefaultText: "service if it listens, else cli"},
+			&cli.StringFlag{Name: "as", Category: program, Usage: "its `ROLE`: cli, service, container or job", DefaultText: "service if it listens, else cli"},
 			&cli.StringFlag{Name: "ready", Category: program, Usage: "the `TEXT` that it prints once it is ready"},
 			&cli.StringFlag{Name: "http", Category: program, Usage: "a `URL` or path that answers with 2xx once it is ready"},
 			&cli.StringFlag{Name: "slow", Category: program, Usage: "a `URL` or path that takes a while to answer"},
@@ -40,6 +41,7 @@ Cases: ` + strings.Join(check.Names(), ", "),
 			&cli.BoolFlag{Name: "disposable", Category: program, Usage: "its data may be damaged", DisableDefaultText: true},
 			&cli.StringSliceFlag{Name: "only", Category: cases, Usage: "run only these `NAMES`, with commas between them"},
 			&cli.StringSliceFlag{Name: "skip", Category: cases, Usage: "leave out these `NAMES`"},
+			&cli.StringFlag{Name: "budget", Category: cases, Value: "1m", Usage: "the `DURATION` that each sweep may take"},
 			&cli.StringFlag{Name: "save", Category: cases, Usage: "keep the spec in `FILE`", TakesFile: true},
 			scaleFlag(),
 		),
@@ -67,13 +69,14 @@ func checkOptions(c *cli.Context) (o check.Options, err error) {
 			return o, fmt.Errorf("--%s is not UTF-8, so a spec cannot hold it", flag)
 		}
 	}
-	var errs [6]error
+	var errs [7]error
 	o.Signal, errs[0] = stopSignal(c.String("signal"))
 	o.Grace, errs[1] = durationFlag(c, "grace")
 	o.StartTimeout, errs[2] = durationFlag(c, "start-timeout")
 	o.Only, errs[3] = caseNames(c, "only")
 	o.Skip, errs[4] = caseNames(c, "skip")
 	o.Folder, o.Dir, errs[5] = specFolder(c.String("save"))
+	o.Budget, errs[6] = durationFlag(c, "budget")
 	return o, cmp.Or(errs[:]...)
 }
 

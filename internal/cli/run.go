@@ -65,6 +65,9 @@ func run(c *cli.Context) error {
 	console := reports.NewConsole(s.outputs.console, reports.ConsoleOptions{Total: len(cases), Verbose: c.Bool("verbose"),
 		Rerun: func(r *result.Case) string { return rerun(c, r) }})
 	options.Started = func(index int, one *spec.Case) { console.Start(index, one.File.Path, one.Name) }
+	options.Advanced = func(index, tried, total int) {
+		console.Advance(index, cases[index].File.Path, cases[index].Name, tried, total)
+	}
 	options.Finished = console.Done
 	s.run.Cases = s.Run(cases, options)
 	return s.finish(console)

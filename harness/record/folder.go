@@ -1,0 +1,46 @@
+package record
+
+import (
+	"crypto/sha256"
+	"io/fs"
+	"time"
+)
+
+// Entry is what a path holds. One that is not there has the zero Entry.
+type Entry struct {
+	There bool
+	Mode  fs.FileMode
+	Size  int64
+	// Digest covers a file's content or a link's target.
+	Digest [sha256.Size]byte
+}
+
+// Difference is a path when the target started, and later.
+type Difference struct{ Was, Now Entry }
+
+// Changes are the paths that differ, by their names for reports.
+type Changes map[string]Difference
+
+// Folder is what a run did to its private folders.
+type Folder struct {
+	Left Changes
+	// Rerun is nil unless the target was then run once more.
+	Rerun *Rerun
+	// Unseen says why either is not known.
+	Unseen string
+}
+
+// Rerun is one more run of the target, on what a disturbed one left.
+type Rerun struct {
+	Left Changes
+	// End is nil if it was still running after Limit.
+	End    *Status
+	Limit  time.Duration
+	Output string
+}
+
+// InTempDir starts the names of what is in the private TMPDIR, and InTmp of what is in $TMP.
+const (
+	InTempDir = "$TMPDIR/"
+	InTmp     = "$TMP/"
+)

@@ -1,0 +1,242 @@
+package sweep
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"sigtest/harness/point"
+	"sigtest/harness/record"
+	"sigtest/harness/result"
+	"sigtest/harness/spec"
+	"sigtest/harness/timing"
+	"sigtest/harness/trial"
+	"sigtest/harness/verdict"
+)
+
+// outcome is a trial and its verdict.
+type outcome struct {
+	*record.Record
+	result.Case
+}
+
+func (o outcome) passed() bool { return o.Status == result.Pass }
+
+// callSweep is one sweep of a case's calls.
+type callSweep struct {
+	variants
+	*lanes
+
+	references []*record.Record
+	// firstEnded is when the first of those did.
+	firstEnded time.Time
+	// watches says that the copies need not be scanned.
+	watches bool
+}
+
+// Calls moves the case's last stimulus to each of its points.
+func Calls(c *spec.Case, crew Crew) result.Case {
+	return with(c, crew, (*callSweep).run)
+}
+
+// Compare runs a case once as it is written, and holds its files against those of undisturbed runs.
+func Compare(c *spec.Case, crew Crew) result.Case {
+	return with(c, crew, func(s *callSweep) result.Case {
+		for range 2 {
+			if o := s.addReference(); !o.passed() {
+				return o.Case
+			}
+		}
+		return s.asWritten(s.own()).Case
+	})
+}
+
+func with(c *spec.Case, crew Crew, run func(*callSweep) result.Case) result.Case {
+	began, v := time.Now(), variantsOf(c)
+	if v.toEnd() && v.alone() && !c.OwnsFolder() {
+		return v.needsFolder()
+	}
+	s := &callSweep{variants: v, lanes: newLanes(crew, c)}
+	r := run(s)
+	s.close()
+	r.Duration = time.Since(began)
+	return r
+}
+
+func (v variants) noVerdict(r result.Case, code result.Code, message, hint string) result.Case {
+	r.Status = result.Error
+	r.Findings = slices.Insert(r.Findings, 0, result.Finding{Kind: result.Setup, Code: code, Line: v.Line, Source: v.File.Source(v.Line), Message: message, Hint: hint})
+	return r
+}
+
+func (v variants) needsFolder() result.Case {
+	return v.noVerdict(result.Case{}, "", "a target that ends by itself would be stopped half way through its work on real files",
+		"add `copy: FOLDER`, or a `dir` in $TMP; if it runs until it is stopped, put a wait before the stimulus")
+}
+
+func (s *callSweep) try(w *trial.Worker, c *spec.Case, part record.Part) outcome {
+	seen, r := s.Try(w, c, part)
+	return outcome{seen, r}
+}
+
+// undisturbed makes a trial whose stimulus is withheld.
+func (s *callSweep) undisturbed(w *trial.Worker, records bool) outcome {
+	return s.try(w, s.withheld(records), record.Part{Moved: s.placed()})
+}
+
+// addReference takes a copy at another path, since a file may hold that in a form which we cannot see.
+func (s *callSweep) addReference() outcome {
+	if s.references != nil {
+		s.own().RenewCopy()
+	}
+	o := s.undisturbed(s.own(), false)
+	s.keep(o)
+	return o
+}
+
+func (s *callSweep) keep(o outcome) {
+	if o.passed() {
+		s.references = append(s.references, o.Record)
+		s.firstEnded = cmp.Or(s.firstEnded, time.Now())
+	}
+}
+
+// asWritten is untraced, unless the case has a point of its own.
+func (s *callSweep) asWritten(w *trial.Worker) outcome {
+	o := s.try(w, s.variants.Case, record.Part{References: s.references})
+	if s.blamesFile(o) && s.refresh() {
+		return s.try(w, s.variants.Case, record.Part{References: s.references})
+	}
+	return o
+}
+
+func (s *callSweep) blamesFile(o outcome) bool {
+	return s.Expect.ComparesRuns() && slices.ContainsFunc(o.Findings, func(f result.Finding) bool { return f.Kind == result.File })
+}
+
+// refresh adds a reference that is late enough to show which files hold a timestamp.
+func (s *callSweep) refresh() bool {
+	s.own().Idle(time.Until(s.firstEnded.Add(timing.Timestamp)))
+	return s.addReference().passed()
+}
+
+func (s *callSweep) run() result.Case {
+	if s.source != nil && s.Locks == nil {
+		s.widen(s.Cores)
+	}
+	first := s.undisturbed(s.own(), true)
+	if first.Status == result.Error || first.Status == result.Skip {
+		return first.Case
+	}
+	if endedByItself(first) && s.alone() && !s.OwnsFolder() {
+		return s.needsFolder()
+	}
+	s.keep(first)
+	s.adapt(first)
+	var plain, second outcome
+	s.each(2, func(w *trial.Worker, i int) bool {
+		switch {
+		case i == 1:
+			second = s.undisturbed(w, true)
+		case s.toEnd():
+			plain = s.undisturbed(w, false)
+		default:
+			plain = s.asWritten(w)
+		}
+		return true
+	})
+	if r, sound := s.compare(plain, first, second); !sound {
+		return r
+	}
+	s.keep(plain)
+	s.keep(second)
+	if s.toEnd() && s.placed() {
+		if plain = s.asWritten(s.own()); !plain.passed() {
+			return plain.Case
+		}
+	}
+	return s.tryPoints(plain.Case, first, choose(first.Recording.Calls, second.Recording.Calls))
+}
+
+func endedByItself(o outcome) bool {
+	return o.Recording != nil && o.Record.Runs[len(o.Record.Runs)-1].Stimuli == nil
+}
+
+// compare makes sure that the target does the same with a tracer as without.
+func (s *callSweep) compare(plain, first, second outcome) (r result.Case, sound bool) {
+	differs := func(traced outcome) bool {
+		return traced.Status == result.Fail || s.placed() && traced.passed() && s.endsOtherwise(plain, traced)
+	}
+	switch {
+	case !plain.passed():
+		return plain.Case, false
+	case differs(first) && differs(second):
+		for i := range first.Findings {
+			first.Findings[i].Kind = result.Setup
+		}
+		how := "fails"
+		if first.passed() {
+			how = "ends with " + first.Exit.String()
+		}
+		return s.noVerdict(first.Case, result.Untraceable, "tracing changes what the target does: it passes without a tracer, and "+how+" under one",
+			"with a sanitizer, set ASAN_OPTIONS=detect_leaks=0 under env; if it is only slower, raise --timeout-scale; else use a timed sweep"), false
+	case !first.passed():
+		return first.Case, false
+	}
+	return second.Case, second.passed()
+}
+
+// endsOtherwise reports whether a traced run that was treated like the plain one ended in a way that the case does not allow.
+func (s *callSweep) endsOtherwise(plain, traced outcome) bool {
+	if plain.Exit == nil || traced.Exit == nil || *plain.Exit == *traced.Exit || endedByItself(traced) != s.toEnd() && s.alone() {
+		return false
+	}
+	return s.toEnd() || !verdict.EndsAsExpected(s.variants.Case, traced.Record)
+}
+
+// adapt sets the lanes up for what the first recording has shown.
+func (s *callSweep) adapt(first outcome) {
+	if first.Recording == nil || s.source == nil {
+		return
+	}
+	calls := first.Recording.Calls
+	if slices.ContainsFunc(calls, func(c point.Call) bool { return bindsFixedAddress(&c, first.Runtime) }) {
+		s.width = 1
+	} else if listed, _ := s.source(); s.Locks == nil && !listed.Large() {
+		s.widen(s.lanesFor(first))
+	}
+	if s.width == 1 && s.Expect.ComparesRuns() {
+		s.own().RenewCopy()
+	}
+	s.watches = !slices.ContainsFunc(calls, func(c point.Call) bool { return c.Family == point.Link && len(c.Paths) > 1 })
+}
+
+// lanesFor adds lanes for a target that is slow enough to repay their start, since it may spend its time waiting.
+func (s *callSweep) lanesFor(first outcome) int {
+	if first.Recording.Length > timing.SlowCase {
+		return 2 * s.Cores
+	}
+	return s.Cores
+}
+
+// bindsFixedAddress reports whether a call would keep a second run from starting.
+func bindsFixedAddress(c *point.Call, rt spec.Runtime) bool {
+	if c.Family != point.Bind {
+		return false
+	}
+	if address, err := netip.ParseAddrPort(c.Paths[0]); err == nil {
+		return address.Port() != 0 && int(address.Port()) != rt.Port
+	}
+	return !strings.HasPrefix(c.Paths[0], filepath.Dir(rt.Tmp)+"/")
+}
+
+func plural(n int, word string) string {
+	if n == 1 {
+		return "1 " + word
+	}
+	return fmt.Sprint(n, " ", word, "s")
+}
