@@ -14,29 +14,16 @@ import (
 	"sigtest/harness/record"
 )
 
-// Watch has the kernel say which files change, so that a large copy need not be
-// scanned after each run. It misses a change that is made through a new hard link.
-func (c *Copy) Watch() {
-	if c.watcher != nil || !c.source.Large() || slices.ContainsFunc(c.source.names, func(name string) bool { return c.source.files[name].sameAs != "" }) {
-		return
-	}
-	c.watcher = newWatcher()
-	for _, name := range c.source.names {
-		if isFolder(&c.source.files[name].stat) {
-			c.watch(name)
-		}
-	}
-}
-
 // watch gives up on watching where the kernel's limit is used up.
 func (c *Copy) watch(name string) {
 	if c.watcher != nil && !c.watcher.add(filepath.Join(c.Path, name), name) {
-		c.Close()
+		c.Unwatch()
 	}
 }
 
-// Close stops the watching, and leaves the files.
-func (c *Copy) Close() {
+// Unwatch has the copy scanned from now on. It must come before the copy is
+// removed, and once a run has made a hard link, through which a change has no event.
+func (c *Copy) Unwatch() {
 	c.watcher.close()
 	c.watcher = nil
 }

@@ -33,10 +33,16 @@ func stampOf(s *stat) stamp {
 	return stamp{s.Ino, s.Size, uint32(s.Mode), s.Uid, s.Gid, s.Mtim, s.Ctim} //nolint:unconvert // It is narrower on macOS.
 }
 
-// CopyInto makes a copy inside a folder.
-func (s *Source) CopyInto(parent string) (*Copy, error) {
+// CopyInto makes a copy inside a folder. If it is large and watch is set, the
+// kernel says which of its files change, so that it need not be scanned after each run.
+func (s *Source) CopyInto(parent string, watch bool) (*Copy, error) {
 	c := &Copy{Path: filepath.Join(parent, filepath.Base(s.path)), source: s, made: make(map[string]stamp, len(s.names))}
-	return c, c.make(s.names)
+	if watch && s.Large() && !s.hasHardLinks {
+		c.watcher = newWatcher()
+	}
+	err := c.make(s.names)
+	c.watcher.forget()
+	return c, err
 }
 
 // make copies what the names stand for, which come parents first. A folder may already be there.
@@ -50,6 +56,11 @@ func (c *Copy) make(names []string) error {
 	for _, name := range slices.Backward(names) {
 		if err := c.finish(name); err != nil {
 			return &fs.PathError{Op: "copy", Path: name, Err: err}
+		}
+	}
+	for _, name := range names {
+		if isFolder(&c.source.files[name].stat) {
+			c.watch(name)
 		}
 	}
 	return nil
@@ -126,9 +137,6 @@ func (c *Copy) finish(name string) error {
 	c.made[name] = stampOf(&now)
 	if first := c.source.files[name].sameAs; first != "" {
 		c.made[first] = c.made[name]
-	}
-	if isFolder(from) {
-		c.watch(name)
 	}
 	return nil
 }

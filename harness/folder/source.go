@@ -23,8 +23,9 @@ var ErrTooLarge = errors.New("it holds over 2 GiB or 200,000 files")
 type Source struct {
 	path string
 	// names has parents before their children, and begins with ".".
-	names []string
-	files map[string]*original
+	names        []string
+	files        map[string]*original
+	hasHardLinks bool
 }
 
 type original struct {
@@ -60,6 +61,8 @@ func List(path, except string) (*Source, error) {
 			file.sameAs = firstNames[identify(s)]
 			if file.sameAs == "" {
 				firstNames[identify(s)] = name
+			} else {
+				source.hasHardLinks = true
 			}
 		}
 		if kindOf(s) == unix.S_IFREG && file.sameAs == "" {

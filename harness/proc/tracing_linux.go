@@ -79,7 +79,7 @@ func (s *server) attendTraced() {
 			looked = time.Now()
 			yielder.YieldIfDue()
 		}
-		s.lookAtTracer()
+		s.lookAtTracer(!rung)
 		var status unix.WaitStatus
 		pid, err := unix.Wait4(-1, &status, anyChange, nil)
 		if rung = errors.Is(err, unix.EINTR); !rung {
@@ -92,9 +92,9 @@ func (s *server) attendTraced() {
 	}
 }
 
-func (s *server) lookAtTracer() {
+func (s *server) lookAtTracer(afterStop bool) {
 	t := &s.tracing
-	if t.tracer.Look() && s.jobs[t.job] {
+	if t.tracer.Look(afterStop) && s.jobs[t.job] {
 		s.post(event{Kind: evAtPoint, PID: int32(t.job), At: uptime()})
 	}
 	if fault := t.tracer.Fault(); fault != 0 && !t.faulted && s.jobs[t.job] {

@@ -34,8 +34,6 @@ type callSweep struct {
 	references []*record.Record
 	// firstEnded is when the first of those did.
 	firstEnded time.Time
-	// watches says that the copies need not be scanned.
-	watches bool
 }
 
 // Calls moves the case's last stimulus to each of its points.
@@ -126,7 +124,7 @@ func (s *callSweep) refresh() bool {
 
 func (s *callSweep) run() result.Case {
 	if s.source != nil && s.Locks == nil {
-		s.widen(s.Cores)
+		s.widen(s.mostLanes())
 	}
 	first := s.undisturbed(s.own(), true)
 	if first.Status == result.Error || first.Status == result.Skip {
@@ -135,12 +133,14 @@ func (s *callSweep) run() result.Case {
 	if endedByItself(first) && s.alone() && !s.OwnsFolder() {
 		return s.needsFolder()
 	}
-	s.keep(first)
 	s.adapt(first)
 	var plain, second outcome
 	s.each(2, func(w *trial.Worker, i int) bool {
 		switch {
 		case i == 1:
+			if s.width == 1 && s.Expect.ComparesRuns() {
+				w.RenewCopy()
+			}
 			second = s.undisturbed(w, true)
 		case s.toEnd():
 			plain = s.undisturbed(w, false)
@@ -206,21 +206,22 @@ func (s *callSweep) adapt(first outcome) {
 	calls := first.Recording.Calls
 	if slices.ContainsFunc(calls, func(c point.Call) bool { return bindsFixedAddress(&c, first.Runtime) }) {
 		s.width = 1
-	} else if listed, _ := s.source(); s.Locks == nil && !listed.Large() {
-		s.widen(s.lanesFor(first))
 	}
-	if s.width == 1 && s.Expect.ComparesRuns() {
-		s.own().RenewCopy()
+	if slices.ContainsFunc(calls, func(c point.Call) bool { return c.Family == point.Link && len(c.Paths) > 1 }) {
+		s.each(len(s.all), func(w *trial.Worker, _ int) bool {
+			w.ScanCopy()
+			return true
+		})
 	}
-	s.watches = !slices.ContainsFunc(calls, func(c point.Call) bool { return c.Family == point.Link && len(c.Paths) > 1 })
 }
 
-// lanesFor adds lanes for a target that is slow enough to repay their start, since it may spend its time waiting.
-func (s *callSweep) lanesFor(first outcome) int {
-	if first.Recording.Length > timing.SlowCase {
-		return 2 * s.Cores
+// mostLanes is above the number of cores, since a tracer and its tracee take
+// turns. A large folder costs more to copy than that gains.
+func (s *callSweep) mostLanes() int {
+	if listed, err := s.source(); err != nil || listed.Large() {
+		return s.Cores
 	}
-	return s.Cores
+	return 2 * s.Cores
 }
 
 // bindsFixedAddress reports whether a call would keep a second run from starting.

@@ -66,9 +66,6 @@ func (p *pointSweep) failedEnough() bool { return p.failing > p.recorded.Scale.O
 
 // at makes one trial of a point. Its status is Skip if the point did not come.
 func (p *pointSweep) at(w *trial.Worker, where point.Point) outcome {
-	if p.watches {
-		w.WatchCopy()
-	}
 	due := p.Timeout
 	if !p.toEnd() {
 		due = timing.NextRest + timing.Stretched(p.recorded.Recording.Length)

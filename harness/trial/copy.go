@@ -24,10 +24,10 @@ func (w *Worker) SourceOf(c *spec.Case) Source {
 // workspace is a worker's copy of a folder.
 type workspace struct {
 	// kept is set while the copy serves one trial after another.
-	kept   Source
-	holder string // the folder around it
-	copy   *folder.Copy
-	used   bool
+	kept        Source
+	holder      string // the folder around it
+	copy        *folder.Copy
+	used, scans bool
 }
 
 // KeepCopy has the worker's trials share one copy, which is reset between them,
@@ -38,10 +38,12 @@ func (w *Worker) KeepCopy(source Source) {
 	_ = w.readyCopy(source)
 }
 
-// WatchCopy is for a kept copy in which the target makes no hard links.
-func (w *Worker) WatchCopy() {
-	if s := &w.workspace; s.kept != nil && w.readyCopy(s.kept) == nil {
-		s.copy.Watch()
+// ScanCopy is for a kept copy in which the target makes hard links.
+func (w *Worker) ScanCopy() {
+	s := &w.workspace
+	s.scans = true
+	if s.copy != nil {
+		s.copy.Unwatch()
 	}
 }
 
@@ -51,7 +53,7 @@ func (w *Worker) RenewCopy() { _ = w.workspace.remove() } // What is left is for
 // DropCopy undoes KeepCopy.
 func (w *Worker) DropCopy() {
 	w.RenewCopy()
-	w.workspace.kept = nil
+	w.workspace = workspace{}
 }
 
 func (s *workspace) remove() error {
@@ -59,10 +61,10 @@ func (s *workspace) remove() error {
 		return nil
 	}
 	if s.copy != nil {
-		s.copy.Close()
+		s.copy.Unwatch()
 	}
 	holder := s.holder
-	*s = workspace{kept: s.kept}
+	*s = workspace{kept: s.kept, scans: s.scans}
 	return proc.RemoveAll(holder)
 }
 
@@ -81,7 +83,7 @@ func (w *Worker) readyCopy(source Source) (err error) {
 	if s.holder, err = w.newTmp(); err != nil {
 		return err
 	}
-	if s.copy, err = listed.CopyInto(s.holder); err != nil {
+	if s.copy, err = listed.CopyInto(s.holder, s.kept != nil && !s.scans); err != nil {
 		w.RenewCopy()
 	}
 	return err

@@ -118,7 +118,7 @@ func (f *Files) rememberStart() (err error) {
 			return NoVerdict(expected.Key.Line, "cannot read "+expected.Key.Shown(f.Runtime)+" to compare it later: "+reason(err), "make it readable")
 		}
 	}
-	if f.Case.Expect.ComparesFolders() {
+	if pristine := f.copy != nil && f.Case.Setup == nil && f.Case.Files == nil; f.Case.Expect.ComparesFolders() && !pristine {
 		f.folderAtStart, err = f.snapshot()
 	}
 	return err

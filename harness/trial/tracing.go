@@ -31,7 +31,7 @@ type tracing struct {
 // planTracing gives the plan for the steps up to the next stimulus, or nil if
 // no step of this run needs a tracer any more.
 func (t *Trial) planTracing() *trace.Plan {
-	var plan trace.Plan
+	plan := trace.Plan{Last: true}
 	needed, passed := false, false
 	t.Target.tracing.awaited = -1
 	for i := t.at + 1; i < len(t.Case.Steps); i++ {
@@ -39,8 +39,10 @@ func (t *Trial) planTracing() *trace.Plan {
 		if traits.Restarts {
 			break
 		}
-		needed = needed || traits.Point != nil || traits.Records
+		traces := traits.Point != nil || traits.Records
+		needed = needed || traces
 		if passed {
+			plan.Last = plan.Last && !traces
 			continue
 		}
 		if traits.Point != nil {

@@ -22,11 +22,9 @@ const ring = unix.SIGIO
 
 // NewBell is for a goroutine that stays locked to its thread until Close.
 func NewBell(socket int) (*Bell, error) {
-	const restarts, toThread, ownerThread = 0x10000000, 4, 0
-	var action [4]uint64
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(ring), 0, uintptr(unsafe.Pointer(&action)), 8, 0, 0)
-	action[1] &^= restarts
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(ring), uintptr(unsafe.Pointer(&action)), 0, 8, 0, 0)
+	const restarts, notForStops, toThread, ownerThread = 0x10000000, 1, 4, 0
+	changeFlags(ring, 0, restarts)
+	changeFlags(unix.SIGCHLD, notForStops, 0) // Otherwise Go's handler would run for each stop.
 
 	b, tid := &Bell{socket: socket}, int32(unix.Gettid())
 	event := [16]int32{2: int32(ring), 3: toThread, 4: tid} // This is the kernel's struct sigevent.
@@ -39,6 +37,14 @@ func NewBell(socket int) (*Bell, error) {
 	_, _, _ = unix.RawSyscall(unix.SYS_FCNTL, uintptr(socket), unix.F_SETOWN_EX, uintptr(unsafe.Pointer(&owner)))
 	_, _ = unix.FcntlInt(uintptr(socket), unix.F_SETFL, unix.O_ASYNC)
 	return b, nil
+}
+
+func changeFlags(sig unix.Signal, set, unset uint64) {
+	var action struct{ handler, flags, restorer, mask uint64 }
+	size := unsafe.Sizeof(action.mask)
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), 0, uintptr(unsafe.Pointer(&action)), size, 0, 0)
+	action.flags = action.flags&^unset | set
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(&action)), 0, size, 0, 0)
 }
 
 // RingEvery sets the interval.

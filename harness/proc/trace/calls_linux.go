@@ -49,10 +49,9 @@ func (th *thread) describe(s shape, inQuestion signals.Set) *point.Call {
 	return call
 }
 
-// flipsMask leaves out a change between a usual mask and one that blocks nearly every
-// signal. Runtimes make those around each new thread, in no fixed order.
+// flipsMask leaves out a change between a usual mask and one that blocks most
+// signals. Runtimes make those around each new thread, in no fixed order.
 func (th *thread) flipsMask(inQuestion signals.Set) bool {
-	const nearlyAll = 48
 	before, given := blockedBy(th.id), valueAt[signals.Set](th, th.args[1])
 	after := given
 	switch th.args[0] {
@@ -61,9 +60,13 @@ func (th *thread) flipsMask(inQuestion signals.Set) bool {
 	case unix.SIG_UNBLOCK:
 		after = before &^ given
 	}
-	full := func(mask signals.Set) bool { return bits.OnesCount64(uint64(mask)) >= nearlyAll }
-	return (before^after)&inQuestion != 0 && full(before) == full(after)
+	if th.process.multiplexed { // All that shows of Go's signal.Notify is that one thread sets its large mask again.
+		return blocksMost(before) && blocksMost(after) && after&inQuestion != inQuestion
+	}
+	return (before^after)&inQuestion != 0 && blocksMost(before) == blocksMost(after)
 }
+
+func blocksMost(mask signals.Set) bool { return bits.OnesCount64(uint64(mask)) > int(signals.Max)/2 }
 
 // mayBlock reports whether a wait is one in which a signal could be slept through.
 // The main thread is the one that the kernel gives a signal to.

@@ -28,6 +28,7 @@ type hold struct {
 	// quietSince is when the others were first seen asleep, and stops the tracer's count then.
 	quietSince time.Time
 	stops      int
+	afterStop  bool
 }
 
 type phase int
@@ -74,9 +75,11 @@ func (t *Tracer) Stimulated() {
 func (t *Tracer) Settling() bool { return t.hold.phase == arriving || t.hold.phase == yielding }
 
 // Look moves a hold on, and must follow the statuses that have come. It reports
-// true once for each hold, when the stimulus is due.
-func (t *Tracer) Look() bool {
+// true once for each hold, when the stimulus is due. Only a look with
+// no stop since the last wait is worth the cost of reading the threads' states.
+func (t *Tracer) Look(afterStop bool) bool {
 	h := &t.hold
+	h.afterStop = afterStop
 	switch age := time.Since(h.since); h.phase {
 	case arriving:
 		if age > timing.Settle || len(t.threads) == 1 || t.othersSlept(0) {
@@ -128,6 +131,9 @@ func (t *Tracer) release() {
 // same wait at two looks, which are at least that far apart.
 func (t *Tracer) othersSlept(length time.Duration) bool {
 	h := &t.hold
+	if h.afterStop {
+		return false
+	}
 	for _, th := range t.threads {
 		if !t.isHeld(th) && !th.asleep() {
 			h.quietSince = time.Time{}
@@ -147,7 +153,7 @@ func (th *thread) asleep() bool {
 	if th.listening {
 		return true
 	}
-	if !th.inCall {
+	if !th.inCall && !th.inVfork && !th.unwatched {
 		return false
 	}
 	state := procfs.StateOf(th.id)
@@ -158,7 +164,7 @@ func (th *thread) asleep() bool {
 // does that looks for its signals between short sleeps.
 func (t *Tracer) anotherNaps() bool {
 	for _, th := range t.threads {
-		if th.id != th.process.id || th.process == t.hold.thread.process || th.process.multiplexed {
+		if th.id != th.process.id || th.process == t.hold.thread.process || th.process.multiplexed || th.unwatched {
 			continue
 		}
 		if s := shapeOf(th); s.wait == "sleep" || s.wait == "select" && th.args[0] == 0 {

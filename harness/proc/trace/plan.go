@@ -14,6 +14,8 @@ type Plan struct {
 	Signals signals.Set
 	// Hold is the point at which to hold the thread that gets there.
 	Hold *point.Point
+	// Last says that no other plan will follow.
+	Last bool
 	// Dir is where a relative glob of that point starts.
 	Dir string
 	// Record keeps the calls.

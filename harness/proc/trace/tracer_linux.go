@@ -41,6 +41,7 @@ type process struct {
 	threads int
 	// multiplexed says that its threads take turns at its work.
 	multiplexed bool
+	hasForked   bool
 }
 
 type thread struct {
@@ -51,7 +52,9 @@ type thread struct {
 	args   [6]uint64
 	call   *point.Call // nil unless the plan has a use for it
 
-	inCall bool
+	// unwatched says that it stops at no call. It is a lone thread with no children, in a program that the point does not name.
+	unwatched bool
+	inCall    bool
 	// inVfork says that it waits for its child's exec, which /proc shows as disk work.
 	inVfork bool
 	// interrupted says that its latest stop was a call's failure with EINTR.
@@ -176,7 +179,11 @@ func (t *Tracer) forget(th *thread) {
 
 func (t *Tracer) resume(th *thread, sig syscall.Signal) {
 	if !t.leaving || t.hold.active() || th.interrupted {
-		_ = ptrace(unix.PTRACE_SYSCALL, th.id, 0, uintptr(sig))
+		request := unix.PTRACE_SYSCALL
+		if th.unwatched {
+			request = unix.PTRACE_CONT
+		}
+		_ = ptrace(request, th.id, 0, uintptr(sig))
 		return
 	}
 	if ptrace(unix.PTRACE_DETACH, th.id, 0, uintptr(sig)) == nil {
@@ -200,10 +207,11 @@ func (t *Tracer) atEvent(th *thread, event int) {
 		if child == 0 { // It has been killed meanwhile.
 			return
 		}
-		if cloneFlags(th)&unix.CLONE_THREAD == 0 {
+		if isThread := unix.Tgkill(owner.id, child, 0) == nil; !isThread {
 			owner = &process{id: child, name: owner.name}
 			t.reach.started(child)
 		}
+		th.unwatched, th.process.hasForked = false, true
 		th.inVfork = event == unix.PTRACE_EVENT_VFORK
 		t.claim(child, owner, t.unclaimed[child])
 	case unix.PTRACE_EVENT_EXEC:
@@ -232,6 +240,8 @@ func (t *Tracer) claim(tid int, owner *process, firstStop unix.WaitStatus) {
 func (t *Tracer) executed(th *thread) {
 	p, _ := procfs.Stat(th.id)
 	th.process.name, th.process.multiplexed = p.Name, false
+	wanted := t.plan.Hold
+	th.unwatched = wanted != nil && t.plan.Last && th.call == nil && !th.process.hasForked && !wanted.Concerns(p.Name, wanted.Family)
 	if os.Geteuid() != 0 && lostPrivilege(th.id) {
 		t.fail(Setuid)
 	}
@@ -251,6 +261,7 @@ func lostPrivilege(pid int) bool {
 func (t *Tracer) atSyscall(th *thread) {
 	info, err := syscallInfoOf(th.id)
 	held := false
+	th.inVfork = false
 	switch {
 	case err == unix.EIO: // Linux before 5.3 lacks the request.
 		t.fail(Forbidden)
@@ -260,7 +271,7 @@ func (t *Tracer) atSyscall(th *thread) {
 		th.number, th.args, th.inCall = info.number, info.args, true
 		held = t.entered(th)
 	case info.op == unix.PTRACE_SYSCALL_INFO_EXIT && th.inCall:
-		th.inCall, th.inVfork = false, false
+		th.inCall = false
 		held = t.returned(th, int64(info.number))
 	}
 	if !held {
