@@ -56,7 +56,8 @@ func buildFixes(t *testing.T) []string {
 
 func TestFixesWork(t *testing.T) {
 	t.Parallel()
-	need(t, "python3", "java", "javac")
+	need(t, "python3")
+	needRaces(t)
 	env := buildFixes(t)
 	run := func(spec string) {
 		t.Run(strings.TrimSuffix(filepath.Base(spec), ".yaml"), func(t *testing.T) {
@@ -84,7 +85,7 @@ func TestFixesWork(t *testing.T) {
 // These are the code spans of docs/causes.md that no passing case holds as they are written.
 var (
 	// mereNames name a thing in the prose, and are no code to run.
-	mereNames = []string{"exec", "nohup", "&", "docker stop", "Connection: close"}
+	mereNames = []string{"exec", "nohup", "&", "docker stop", "Connection: close", "pselect", "time.sleep"}
 	// faultySpans show the fault, so a failing case must hold them.
 	faultySpans = []string{"trap '' TERM", "signal.Ignore(syscall.SIGTERM)", "signal.signal(SIGTERM, SIG_IGN)", "CMD server"}
 	// withoutDocker gives the command that Docker would start as PID 1.
@@ -168,6 +169,8 @@ func codeOfCases(t *testing.T, cause string) (passing, failing string) {
 			switch {
 			case word == "programs":
 				parts = append(parts, readText(t, filepath.Join(fixesDir, "programs", cause+".go")))
+			case word == "races":
+				parts = append(parts, readText(t, "testdata/calls/races.c"))
 			case word == "java":
 				parts = append(parts, readText(t, filepath.Join(fixesDir, "programs", cause+".java")))
 			case strings.HasPrefix(word, "../"):
@@ -224,6 +227,10 @@ func checklistFixes() []checkRow {
 			"Have it exit on TERM; if it stops on another signal or needs longer, pass --signal or --grace."),
 		row("with --signal", "--only stop --signal INT", "stop: pass", stops("only-int")),
 
+		row("prompts on a terminal", "--as job --only ctrl-c --timeout-scale 0.02", "ctrl-c: error setup", sh("test ! -t 0 || read answer"),
+			"On a terminal it may be waiting in a pager or at a prompt; turn that off, or pass --skip ctrl-c."),
+		row("with --skip", "--as job --skip ctrl-c,leftovers", "stop: pass", sh("test ! -t 0 || read answer")),
+
 		row("quick URL", "--only in-flight --slow /", "in-flight: error setup", []string{"server"},
 			"Give --slow a URL that takes half a second or more to answer."),
 		row("slow URL", "--only in-flight --slow /slow", "in-flight: pass", []string{"server"}),
@@ -242,7 +249,7 @@ func TestFixesCoverTheMessages(t *testing.T) {
 	for _, row := range checklistFixes() {
 		said = append(said, row.says...)
 	}
-	for _, pattern := range []string{"../harness/diagnose/*.go", "../harness/verdict/*.go", "../harness/check/advice.go"} {
+	for _, pattern := range []string{"../harness/diagnose/*.go", "../harness/verdict/*.go", "../harness/check/advice.go", "../harness/sweep/advice.go"} {
 		advice := adviceIn(t, pattern)
 		if len(advice) == 0 {
 			t.Errorf("found no advice in %s", pattern)

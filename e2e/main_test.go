@@ -75,8 +75,8 @@ func need(t *testing.T, programs ...string) {
 }
 
 type finding struct {
-	Kind, Message, Cause, Why, Hint, Detail string
-	Line                                    int
+	Kind, Point, Message, Cause, Why, Hint, Detail string
+	Line                                           int
 }
 
 type verdict struct {
@@ -85,6 +85,7 @@ type verdict struct {
 	Exit                       map[string]any
 	Findings                   []finding
 	Notes                      []string
+	Points                     struct{ Tried, Total int }
 	Events                     []struct{ Kind, Text string }
 }
 

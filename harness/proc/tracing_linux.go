@@ -41,7 +41,8 @@ func (s *server) startTraced(plan trace.Plan, fork func() (int, error)) (pid int
 	}
 	if err == nil {
 		s.tracing.job = pid
-		if s.tracing.tracer, err = trace.Start(pid, plan); err != nil && !errors.Is(err, unix.ECHILD) {
+		s.tracing.tracer, err = trace.Start(pid, plan)
+		if err != nil && !errors.Is(err, unix.ECHILD) {
 			_ = unix.Kill(pid, unix.SIGKILL) // It is unreaped, so the pid is still its own.
 			wait(pid)
 		}
@@ -72,24 +73,28 @@ func (s *server) attendTraced() {
 	var yielder Yielder
 	looked, rung := time.Now(), true
 	for t := &s.tracing; t.active(); {
-		if rung || time.Since(looked) > timing.HoldLook {
+		s.lookAtTracer(!rung)
+		// The harness may answer a report before this thread runs again, and its ring is then missed.
+		reported := len(s.outbox) > 0
+		s.flush()
+		if rung || reported || time.Since(looked) > timing.HoldLook {
+			yielder.YieldIfDue()
 			if fds := []unix.PollFd{{Fd: controlFD, Events: unix.POLLIN}}; Poll(fds, 0) == nil && fds[0].Revents != 0 {
 				return
 			}
 			looked = time.Now()
-			yielder.YieldIfDue()
 		}
-		s.lookAtTracer(!rung)
 		var status unix.WaitStatus
 		pid, err := unix.Wait4(-1, &status, anyChange, nil)
-		if rung = errors.Is(err, unix.EINTR); !rung {
+		rung = errors.Is(err, unix.EINTR)
+		if !rung {
 			s.changed(pid, status, err)
 			if !status.Stopped() { // With one report, the harness learns that nothing is left too.
 				s.reap()
 			}
-			s.flush()
 		}
 	}
+	s.flush()
 }
 
 func (s *server) lookAtTracer(afterStop bool) {
@@ -101,7 +106,6 @@ func (s *server) lookAtTracer(afterStop bool) {
 		t.faulted = true
 		s.post(event{Kind: evUntraceable, PID: int32(t.job), Value: int32(fault)})
 	}
-	s.flush()
 	if t.tracer.Settling() {
 		t.bell.RingEvery(timing.HoldLook)
 	} else {

@@ -80,7 +80,11 @@ func (d *decoder) checkCallSweep(c *Case, sweep *yaml.Node) {
 // keepSteps notes how each step was written, for the replay of a sweep.
 func keepSteps(c *Case, steps *yaml.Node) {
 	for i, n := range items(steps) {
-		c.Steps[i].written = withoutAliases(n)
+		step := withoutAliases(n)
+		if len(step.Content) == 2 { // One key needs no braces.
+			step.Style &^= yaml.FlowStyle
+		}
+		c.Steps[i].written = step
 	}
 }
 

@@ -6,10 +6,13 @@ import (
 )
 
 // fix gives the advice that follows from where a finding's window is, or nothing.
-func (w window) fix(f *result.Finding) string {
+// stopsChildren says that the same stimulus left no process where it was written.
+func (w window) fix(f *result.Finding, stopsChildren bool) string {
 	switch {
-	case f.Kind == result.Leak && w.has(point.Fork) && f.Cause == "":
+	case f.Kind == result.Leak && w.has(point.Fork) && stopsChildren && (f.Cause == "" || f.Cause == result.NotForwarded):
 		return "Install the handler first, and block the signal across the fork, until the child's pid is stored."
+	case f.Cause == result.SignalLost && !w.has(point.Wait) && !w.has(point.Fork):
+		return rememberTheStop
 	case f.Cause != "":
 		return ""
 	case f.Code == result.FalseSuccess:

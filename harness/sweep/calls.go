@@ -105,9 +105,9 @@ func (s *callSweep) keep(o outcome) {
 
 // asWritten is untraced, unless the case has a point of its own.
 func (s *callSweep) asWritten(w *trial.Worker) outcome {
-	o := s.try(w, s.variants.Case, record.Part{References: s.references})
+	o := s.try(w, s.Case, record.Part{References: s.references})
 	if s.blamesFile(o) && s.refresh() {
-		return s.try(w, s.variants.Case, record.Part{References: s.references})
+		return s.try(w, s.Case, record.Part{References: s.references})
 	}
 	return o
 }
@@ -175,13 +175,11 @@ func (s *callSweep) compare(plain, first, second outcome) (r result.Case, sound 
 	case !plain.passed():
 		return plain.Case, false
 	case differs(first) && differs(second):
-		for i := range first.Findings {
-			first.Findings[i].Kind = result.Setup
+		how := "ends with " + fmt.Sprint(first.Exit)
+		if !first.passed() {
+			how = "fails (" + first.Findings[0].Message + ")"
 		}
-		how := "fails"
-		if first.passed() {
-			how = "ends with " + first.Exit.String()
-		}
+		first.Findings = nil
 		return s.noVerdict(first.Case, result.Untraceable, "tracing changes what the target does: it passes without a tracer, and "+how+" under one",
 			"with a sanitizer, set ASAN_OPTIONS=detect_leaks=0 under env; if it is only slower, raise --timeout-scale; else use a timed sweep"), false
 	case !first.passed():
@@ -195,7 +193,7 @@ func (s *callSweep) endsOtherwise(plain, traced outcome) bool {
 	if plain.Exit == nil || traced.Exit == nil || *plain.Exit == *traced.Exit || endedByItself(traced) != s.toEnd() && s.alone() {
 		return false
 	}
-	return s.toEnd() || !verdict.EndsAsExpected(s.variants.Case, traced.Record)
+	return s.toEnd() || !verdict.EndsAsExpected(s.Case, traced.Record)
 }
 
 // adapt sets the lanes up for what the first recording has shown.

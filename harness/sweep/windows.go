@@ -64,7 +64,7 @@ func (p *pointSweep) report(written result.Case) result.Case {
 		if status == result.Pass || status == result.Fail {
 			points.Tried++
 		}
-		points.All = append(points.All, result.Point{Name: p.Secrets.Hide(a.Point.String()), Status: status})
+		points.All = append(points.All, result.Point{Name: p.Secrets.Hide(a.String()), Status: status})
 	}
 	windows := p.windows()
 	confirmed := slices.DeleteFunc(slices.Clone(windows), func(w window) bool { return w.replayed() == nil })
@@ -107,9 +107,9 @@ func (p *pointSweep) failed(windows []window) result.Case {
 	for _, w := range windows {
 		a := w.replayed()
 		for i, f := range a.failure.Findings {
-			f.Point = hide(a.Point.String())
+			f.Point = hide(a.String())
 			f.Message = fmt.Sprintf("%s %s: %s", strings.TrimPrefix(strings.TrimPrefix(stimulus, "signal "), "key "), f.Point, f.Message)
-			f.Hint = cmp.Or(w.fix(&f), f.Hint)
+			f.Hint = cmp.Or(w.fix(&f, p.placed()), f.Hint)
 			if i == 0 {
 				f.Detail = strings.TrimSpace(hide(p.describe(w)+p.replaySteps(a)) + f.Detail)
 			}
@@ -182,7 +182,7 @@ func (p *pointSweep) replaySteps(a *attempt) string {
 		}
 		earlier = earlier[:len(earlier)-1]
 	}
-	wait := spec.Step{Action: steps.WaitCall{Point: spec.Literal(a.Point.String())}}
+	wait := spec.Step{Action: steps.WaitCall{Point: spec.Literal(a.String())}}
 	replay := slices.Concat(earlier, []spec.Step{wait, p.Steps[p.last]}, p.answers())
 	if p.File.Path == "" {
 		return asYAML("To replay it, keep the spec with --save, and in this case replace `sweep` and the steps by:", replay)

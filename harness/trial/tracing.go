@@ -141,6 +141,9 @@ func untraceable(line int, fault trace.Fault) *record.Halt {
 func (t *Trial) SaveRecording() error {
 	g, path := t.Target, t.Runtime.Tmp+".calls"
 	defer func() { _ = os.Remove(path) }()
+	if t.record.Part.Reach && g.Ended { // What it has left running may reach out too.
+		t.pollUntil(t.leakGrace(), g.Gone, nil)
+	}
 	recording, err := g.supervisor.Recording(g.Job, path)
 	if fault, ok := errors.AsType[trace.Fault](err); ok {
 		return untraceable(t.Case.Line, fault)

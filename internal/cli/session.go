@@ -62,12 +62,12 @@ func openSession(c *cli.Context, load func() (inputs, error)) (*session, error) 
 	}
 	s.headroom = make([]byte, 16<<20)
 	in, err := load()
+	s.opening.Lock()
+	s.opened = true
+	s.opening.Unlock()
 	if err == nil {
 		s.outputs, err = openOutputs(c, in)
 	}
-	s.opening.Lock()
-	defer s.opening.Unlock()
-	s.opened = true
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

@@ -60,17 +60,23 @@ func (th *thread) flipsMask(inQuestion signals.Set) bool {
 	case unix.SIG_UNBLOCK:
 		after = before &^ given
 	}
-	if th.process.multiplexed { // All that shows of Go's signal.Notify is that one thread sets its large mask again.
-		return blocksMost(before) && blocksMost(after) && after&inQuestion != inQuestion
-	}
 	return (before^after)&inQuestion != 0 && blocksMost(before) == blocksMost(after)
 }
 
 func blocksMost(mask signals.Set) bool { return bits.OnesCount64(uint64(mask)) > int(signals.Max)/2 }
 
+func isPartial(mask signals.Set) bool { return blocksMost(mask) && !mask.Has(unix.SIGSEGV) }
+
+// afterNotify stands for the one wait of a Go program that comes again: the first after
+// it has asked for a signal. All that shows of signal.Notify is that one thread sets its large mask again.
+const afterNotify = "its first rest after signal.Notify"
+
 // mayBlock reports whether a wait is one in which a signal could be slept through.
 // The main thread is the one that the kernel gives a signal to.
 func (th *thread) mayBlock(s shape) bool {
+	if s.wait == afterNotify {
+		return th.args[0] == unix.SIG_SETMASK && blocksMost(blockedBy(th.id)) && isPartial(valueAt[signals.Set](th, th.args[1]))
+	}
 	if th.id != th.process.id || th.process.multiplexed || s.timeout.of(th) < timing.ShortWait {
 		return false
 	}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"syscall"
 	"time"
 
@@ -20,8 +21,10 @@ type hold struct {
 	// thread is nil once it has ended.
 	thread  *thread
 	signals signals.Set
-	// handling says that it has been let into its handler, and is held again when that returns.
+	// handling says that it runs on, and is held again when a handler returns.
 	handling bool
+	// exiting are other threads that were about to end the target, which must still be there for the stimulus.
+	exiting []*thread
 	// redirected is the signal that was taken from another thread and sent to this one.
 	redirected *unix.Siginfo
 
@@ -41,10 +44,29 @@ const (
 
 func (h *hold) active() bool { return h.phase != 0 }
 
-func (h *hold) threadEnded() {
-	h.thread = nil
-	if h.phase != due {
-		*h = hold{}
+func (t *Tracer) heldThreadEnded() {
+	t.hold.thread = nil
+	if t.hold.phase != due {
+		t.release()
+	}
+}
+
+// holdsExit keeps another thread from ending the target before the stimulus.
+func (t *Tracer) holdsExit(th *thread) bool {
+	h := &t.hold
+	endsIt := th.process.id == t.job || h.thread != nil && th.process == h.thread.process
+	if th.number != unix.SYS_EXIT_GROUP || h.phase != arriving && h.phase != due || !endsIt {
+		return false
+	}
+	h.exiting = append(h.exiting, th)
+	return true
+}
+
+func (t *Tracer) releaseExits() {
+	exiting := t.hold.exiting
+	t.hold.exiting = nil
+	for _, th := range exiting {
+		t.resume(th, 0)
 	}
 }
 
@@ -68,6 +90,7 @@ func (t *Tracer) holdAt(th *thread) {
 func (t *Tracer) Stimulated() {
 	if h := &t.hold; h.active() {
 		h.phase, h.since, h.quietSince = yielding, time.Now(), time.Time{}
+		t.releaseExits()
 	}
 }
 
@@ -120,6 +143,7 @@ func (t *Tracer) letHandle() {
 }
 
 func (t *Tracer) release() {
+	t.releaseExits()
 	h := t.hold
 	t.hold = hold{}
 	if h.thread != nil && !h.handling {
@@ -147,7 +171,9 @@ func (t *Tracer) othersSlept(length time.Duration) bool {
 	return time.Since(h.quietSince) >= length
 }
 
-func (t *Tracer) isHeld(th *thread) bool { return th == t.hold.thread && !t.hold.handling }
+func (t *Tracer) isHeld(th *thread) bool {
+	return th == t.hold.thread && !t.hold.handling || slices.Contains(t.hold.exiting, th)
+}
 
 func (th *thread) asleep() bool {
 	if th.listening {

@@ -14,8 +14,8 @@ import (
 
 // ptrace is for a thread that is stopped. It fails only if that has been killed
 // meanwhile, which a wait then reports, so most callers have nothing to do about it.
-func ptrace(request, tid int, addr, data uintptr) error {
-	if _, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(tid), addr, data, 0, 0); errno != 0 {
+func ptrace(request, tid int, data uintptr) error {
+	if _, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(tid), 0, data, 0, 0); errno != 0 {
 		return errno
 	}
 	return nil
@@ -106,13 +106,13 @@ func seize(pid int) error {
 	if _, err := await(); err != nil {
 		return err
 	}
-	if err := ptrace(unix.PTRACE_DETACH, pid, 0, uintptr(unix.SIGSTOP)); err != nil {
+	if err := ptrace(unix.PTRACE_DETACH, pid, uintptr(unix.SIGSTOP)); err != nil {
 		return err
 	}
 	if _, err := await(); err != nil {
 		return err
 	}
-	if ptrace(unix.PTRACE_SEIZE, pid, 0, options) != nil {
+	if ptrace(unix.PTRACE_SEIZE, pid, options) != nil {
 		return Unreadable
 	}
 	if err := unix.Kill(pid, unix.SIGCONT); err != nil {
@@ -123,7 +123,7 @@ func seize(pid int) error {
 		if err != nil || eventOf(status) == 0 && signalOf(status) == unix.SIGCONT {
 			return err
 		}
-		if err := ptrace(unix.PTRACE_CONT, pid, 0, 0); err != nil {
+		if err := ptrace(unix.PTRACE_CONT, pid, 0); err != nil {
 			return err
 		}
 	}
@@ -134,4 +134,4 @@ func eventOf(status unix.WaitStatus) int { return int(status) >> 16 }
 func signalOf(status unix.WaitStatus) syscall.Signal { return syscall.Signal(status >> 8 & 0xff) }
 
 // AskToBeTraced has the parent trace this thread from its next exec.
-func AskToBeTraced() error { return ptrace(unix.PTRACE_TRACEME, 0, 0, 0) }
+func AskToBeTraced() error { return ptrace(unix.PTRACE_TRACEME, 0, 0) }

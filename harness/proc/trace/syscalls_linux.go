@@ -161,6 +161,9 @@ func shapeOf(th *thread) shape {
 	case unix.SYS_RT_SIGACTION:
 		return onlyIf(args[1] != 0, shape{family: point.Sigaction})
 	case unix.SYS_RT_SIGPROCMASK:
+		if th.process.multiplexed {
+			return onlyIf(args[1] != 0, waiting(afterNotify, timeout{}))
+		}
 		return onlyIf(args[1] != 0, shape{family: point.Sigmask})
 	}
 	return waitShape(th)

@@ -16,6 +16,7 @@ import (
 
 // Tracer follows one job's calls through its threads, forks and execs.
 type Tracer struct {
+	job     int
 	threads map[int]*thread
 	// unclaimed are the first stops of threads whose parents have yet to report them.
 	unclaimed map[int]unix.WaitStatus
@@ -30,9 +31,10 @@ type Tracer struct {
 	matched int
 	hold    hold
 
-	began time.Time
-	calls []*point.Call
-	reach *reach
+	began    time.Time
+	jobEnded bool
+	calls    []*point.Call
+	reach    *reach
 }
 
 type process struct {
@@ -73,7 +75,7 @@ func Start(pid int, plan Plan) (*Tracer, error) {
 	}
 	_ = unix.Prctl(unix.PR_SET_NAME, uintptr(unsafe.Pointer(&threadName[0])), 0, 0, 0) // It fails only for a bad address.
 	first := &thread{id: pid, process: &process{id: pid, threads: 1}}
-	t := &Tracer{threads: map[int]*thread{pid: first}, unclaimed: map[int]unix.WaitStatus{}}
+	t := &Tracer{job: pid, threads: map[int]*thread{pid: first}, unclaimed: map[int]unix.WaitStatus{}}
 	t.Follow(plan)
 	t.executed(first)
 	t.resume(first, 0)
@@ -155,6 +157,7 @@ func (t *Tracer) Changed(tid int, status unix.WaitStatus) (news bool) {
 }
 
 func (t *Tracer) ended(tid int) {
+	t.jobEnded = t.jobEnded || tid == t.job
 	delete(t.unclaimed, tid)
 	th := t.threads[tid]
 	if th == nil {
@@ -173,7 +176,7 @@ func (t *Tracer) forget(th *thread) {
 	th.process.threads--
 	delete(t.threads, th.id)
 	if th == t.hold.thread {
-		t.hold.threadEnded()
+		t.heldThreadEnded()
 	}
 }
 
@@ -183,10 +186,10 @@ func (t *Tracer) resume(th *thread, sig syscall.Signal) {
 		if th.unwatched {
 			request = unix.PTRACE_CONT
 		}
-		_ = ptrace(request, th.id, 0, uintptr(sig))
+		_ = ptrace(request, th.id, uintptr(sig))
 		return
 	}
-	if ptrace(unix.PTRACE_DETACH, th.id, 0, uintptr(sig)) == nil {
+	if ptrace(unix.PTRACE_DETACH, th.id, uintptr(sig)) == nil {
 		t.forget(th)
 	}
 }
@@ -197,7 +200,7 @@ func (t *Tracer) atJobStop(th *thread) {
 		return
 	}
 	th.listening = true
-	_ = ptrace(unix.PTRACE_LISTEN, th.id, 0, 0)
+	_ = ptrace(unix.PTRACE_LISTEN, th.id, 0)
 }
 
 func (t *Tracer) atEvent(th *thread, event int) {
@@ -241,7 +244,7 @@ func (t *Tracer) executed(th *thread) {
 	p, _ := procfs.Stat(th.id)
 	th.process.name, th.process.multiplexed = p.Name, false
 	wanted := t.plan.Hold
-	th.unwatched = wanted != nil && t.plan.Last && th.call == nil && !th.process.hasForked && !wanted.Concerns(p.Name, wanted.Family)
+	th.unwatched = wanted != nil && t.plan.Last && th.call == nil && !th.process.hasForked && th.id != t.job && !wanted.Concerns(p.Name, wanted.Family)
 	if os.Geteuid() != 0 && lostPrivilege(th.id) {
 		t.fail(Setuid)
 	}
@@ -269,7 +272,11 @@ func (t *Tracer) atSyscall(th *thread) {
 		t.fail(Foreign)
 	case info.op == unix.PTRACE_SYSCALL_INFO_ENTRY:
 		th.number, th.args, th.inCall = info.number, info.args, true
-		held = t.entered(th)
+		held = t.entered(th) || t.holdsExit(th)
+		if held { // A signal that came during the entry would only interrupt the call, and so miss `if (!stop) pause()`.
+			rewind(th)
+			th.inCall = false
+		}
 	case info.op == unix.PTRACE_SYSCALL_INFO_EXIT && th.inCall:
 		th.inCall = false
 		held = t.returned(th, int64(info.number))
@@ -298,13 +305,7 @@ func (t *Tracer) entered(th *thread) (held bool) {
 	if t.plan.Record {
 		t.record(th, s)
 	}
-	if wanted == nil || wanted.After || !t.arrives(th) {
-		return false
-	}
-	// A signal that came during the entry would only interrupt the call, and so miss `if (!stop) pause()`.
-	rewind(th)
-	th.inCall = false
-	return true
+	return wanted != nil && !wanted.After && t.arrives(th)
 }
 
 func (t *Tracer) record(th *thread, s shape) {
@@ -315,7 +316,10 @@ func (t *Tracer) record(th *thread, s shape) {
 	call := th.call
 	call.At = time.Since(t.began)
 	call.Replaces = call.Family == point.Create && unix.Access(call.Paths[0], unix.F_OK) == nil
-	t.calls = append(t.calls, call)
+	if !t.jobEnded { // No stimulus can come after that.
+		t.calls = append(t.calls, call)
+	}
+	t.jobEnded = t.jobEnded || call.Family == point.Exit && th.process.id == t.job
 	t.reach.entered(th, s)
 }
 
@@ -347,7 +351,8 @@ func (t *Tracer) arrives(th *thread) bool {
 	}
 	t.plan.Hold = nil
 	t.holdAt(th)
-	return true
+	t.hold.handling = th.call.Syscall == afterNotify // That point is wherever it comes to rest.
+	return !t.hold.handling
 }
 
 func (t *Tracer) atSignal(th *thread, sig syscall.Signal, interrupted bool) {
