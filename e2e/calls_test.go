@@ -117,6 +117,21 @@ cases:
 	}
 }
 
+func TestASweepStopsAtARealFile(t *testing.T) {
+	t.Parallel()
+	spec := writeSpec(t, `
+defaults: {copy: ., sweep: calls, steps: [signal: TERM], setup: [[sh, -c, 'echo x >>"$SPEC_DIR/$CASE"']], run: [sh, -c, 'sort -o "$SPEC_DIR/$CASE" "$SPEC_DIR/$CASE"']}
+cases:
+  # want: error setup
+  # says: /guarded, which is not its own
+  - {name: guarded}
+  - {name: allowed, expect: {allow: outside-files}}`)
+	checkVerdicts(t, collect(t, sigtest("run", spec)))
+	if got := contents(t, filepath.Join(filepath.Dir(spec), "guarded")); got != "x\n" {
+		t.Errorf("it holds %q", got)
+	}
+}
+
 func TestTracingNeedsNoPrivilege(t *testing.T) {
 	t.Parallel()
 	needRaces(t)

@@ -206,6 +206,7 @@ func checklistFixes() []checkRow {
 
 		row("second fails", "--only stop-twice", "stop-twice: fail exit", stops("second-fails"),
 			"Let a second TERM do nothing, or end at once with 128+TERM."),
+		row("second fails, with a sweep", "--only stop-twice --disposable", "stop-twice: fail exit", stops("second-fails")),
 		row("second does nothing", "--only stop-twice", "stop-twice: pass", stops("second-does-nothing")),
 		row("second ends it", "--only stop-twice", "stop-twice: pass", stops("second-ends-it")),
 

@@ -66,6 +66,7 @@ func TestAJobThatReachesOutIsRunOnce(t *testing.T) {
 		`chmod 0600, "$out/old"`:                                             "changed OUT/old",
 		`symlink "$out/old", "l"; open F, ">l"`:                              "changed OUT/old",
 		`chdir $out; rename "old", "moved"`:                                  "created OUT/moved, removed OUT/old",
+		`rename "$out/old", "here"; rename "here", "$out/old"`:               "changed OUT/old",
 		`open F, ">$ENV{HOME}/.rc"`:                                          "created OUT/.rc",
 		fmt.Sprintf(`kill "WINCH", %d`, bystander.Process.Pid):               "signalled cat (pid",
 		socket + `IO::Socket::INET->new("` + listener.Addr().String() + `")`: "connected to 127.0.0.1",

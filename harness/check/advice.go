@@ -58,6 +58,8 @@ func (k *Check) fix(name string, f *result.Finding) string {
 		return "On TSTP, restore the terminal and then stop; on CONT, set it up again."
 	case name == "crash-restart" && f.Kind == result.Step:
 		return "At start-up, check whether a pid file, lock or socket is stale; KILL leaves them behind."
+	case k.As == Job:
+		return ""
 	case f.Kind == result.BadExit && name != "hangup" && name != "startup":
 		return "A stop that was asked for is no error: exit with 0, or with 128 plus the signal's number."
 	case f.Kind == result.Hang && name == "stop":

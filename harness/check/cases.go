@@ -64,6 +64,9 @@ func (k *Check) newCase(q question) *spec.Case {
 	}
 	c.Steps = k.readySteps()
 	q.ask(k, c)
+	if c.SweepCalls && k.As == Job && k.Disposable {
+		c.Expect.Allow = append(c.Expect.Allow, spec.AllowOutsideFiles)
+	}
 	return c
 }
 

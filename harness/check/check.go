@@ -103,22 +103,30 @@ type Progress interface {
 func (k *Check) Run(h *harness.Harness, progress Progress) []result.Case {
 	results := make([]result.Case, 0, len(k.questions()))
 	for i, q := range k.questions() {
-		run := func() result.Case {
+		ask := func() result.Case {
 			c := k.newCase(q)
 			c.Skip = cmp.Or(c.Skip, answeredBy(q, results))
-			return h.Run([]*spec.Case{c}, harness.Options{Jobs: harness.DefaultJobs(), Repeat: 1,
-				Advanced: func(_, tried, total int) { progress.Advance(i, "", q.name, tried, total) },
-				Started:  func(int, *spec.Case) {}, Finished: func(int, *result.Case) {}})[0]
+			run := func(c *spec.Case) result.Case {
+				return h.Run([]*spec.Case{c}, harness.Options{Jobs: harness.DefaultJobs(), Repeat: 1,
+					Advanced: func(_, tried, total int) { progress.Advance(i, "", q.name, tried, total) },
+					Started:  func(int, *spec.Case) {}, Finished: func(int, *result.Case) {}})[0]
+			}
+			if plain := unswept(c); plain != nil {
+				if r := run(plain); r.Status == result.Fail {
+					return r
+				}
+			}
+			return run(c)
 		}
 		progress.Start(i, "", q.name)
-		r := run()
+		r := ask()
 		if unframed(r) {
 			k.learnEnding(h)
-			r = run()
+			r = ask()
 		}
 		if k.As != Job && r.Status == result.Error && r.Findings[0].Code == result.Untraceable {
 			k.seen.untraceable = r.Findings[0].Message
-			r = run()
+			r = ask()
 		}
 		k.advise(&r)
 		results = append(results, r)
@@ -135,4 +143,16 @@ func answeredBy(q question, earlier []result.Case) string {
 		}
 	}
 	return ""
+}
+
+// unswept gives the plain form of a case that sweeps a second signal, or nil.
+// Only that form judges the status after two signals.
+func unswept(c *spec.Case) *spec.Case {
+	if !c.SweepCalls || c.SegmentStart() == 0 {
+		return nil
+	}
+	plain := *c
+	plain.SweepCalls, plain.Steps = false, slices.Clone(c.Steps)
+	plain.Steps[c.LastStimulus()].Optional = true
+	return &plain
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -44,6 +45,9 @@ func sweepJob(c *spec.Case, stimulus spec.Action, recovery spec.Recovery) {
 
 // inCopy gives a job folders of its own.
 func inCopy(c *spec.Case) {
+	if program := c.Run.Args(spec.Runtime{})[0]; strings.HasPrefix(program, "../") { // No copy holds that one.
+		c.Run.Words[0] = spec.Literal(filepath.Join(c.Folder(spec.Runtime{}), program))
+	}
 	c.Copy, c.Dir = c.Dir, spec.Text{}
 	c.Env = []spec.Variable{{Name: "XDG_CACHE_HOME", Value: spec.Join(spec.TmpVariable(), spec.Literal("/cache"))}}
 }

@@ -37,29 +37,55 @@ func (r Reader) Entry(path string) (record.Entry, error) {
 		entry.Digest = sha256.Sum256(r.withoutPrivate([]byte(target)))
 	case info.Mode().IsRegular():
 		entry.Size = info.Size()
-		entry.Digest, err = r.digest(path, info.Size())
+		err = r.digest(path, &entry)
 	}
 	// A program may keep a file at mode 0 until it is whole. Its mode then tells it apart.
 	if errors.Is(err, fs.ErrPermission) {
-		err = nil
+		entry.Unreadable, err = true, nil
 	}
 	return entry, UnlessMissing(err)
 }
 
-func (r Reader) digest(path string, size int64) (sum [sha256.Size]byte, err error) {
-	if size <= largestRewritten {
+func (r Reader) digest(path string, entry *record.Entry) error {
+	if entry.Size <= largestRewritten {
 		text, err := os.ReadFile(path)
-		return sha256.Sum256(r.withoutPrivate(text)), err
+		text = r.withoutPrivate(text)
+		entry.Digest, entry.Outline = sha256.Sum256(text), sha256.Sum256(outline(text))
+		return err
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return sum, err
+		return err
 	}
 	defer func() { _ = file.Close() }()
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
-	hash.Sum(sum[:0])
-	return sum, err
+	hash.Sum(entry.Digest[:0])
+	entry.Outline = entry.Digest
+	return err
+}
+
+// outline puts a 0 in the place of each word that has a digit. A regexp would take longer than most runs.
+func outline(text []byte) []byte {
+	plain := make([]byte, 0, len(text))
+	start, hasDigit := 0, false
+	endWord := func() {
+		if hasDigit {
+			plain = append(plain[:start], '0')
+		}
+	}
+	for _, b := range text {
+		isDigit, lower := '0' <= b && b <= '9', b|0x20
+		if isDigit || 'a' <= lower && lower <= 'z' || b == '.' || b == '-' || b == '+' || b == '_' {
+			plain, hasDigit = append(plain, b), hasDigit || isDigit
+			continue
+		}
+		endWord()
+		plain = append(plain, b)
+		start, hasDigit = len(plain), false
+	}
+	endWord()
+	return plain
 }
 
 func (r Reader) withoutPrivate(text []byte) []byte {

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -41,6 +42,9 @@ func List(path, except string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return nil, cmp.Or[error](err, unix.ENOTDIR)
+	}
 	var excepted stat
 	_ = unix.Stat(except, &excepted) // If it is not there, no folder is the same as it.
 	source := &Source{path: path, files: map[string]*original{}}
@@ -51,8 +55,6 @@ func List(path, except string) (*Source, error) {
 	return source, walk(path, ".", func(name string, s *stat) error {
 		file := &original{stat: *s, index: len(source.names)}
 		switch kind := kindOf(s); {
-		case name == "." && kind != unix.S_IFDIR:
-			return unix.ENOTDIR
 		case identify(s) == identify(&excepted):
 			return fs.SkipDir
 		case kind == unix.S_IFSOCK || kind == unix.S_IFCHR || kind == unix.S_IFBLK:

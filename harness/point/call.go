@@ -68,4 +68,6 @@ type Recording struct {
 	Length time.Duration
 	// Reach lists in words what the run did outside its own folders and processes.
 	Reach []string
+	// AtRisk lists the files outside that were there, and that it rewrote, replaced, moved or removed.
+	AtRisk []string
 }

@@ -13,6 +13,10 @@ type Entry struct {
 	Size  int64
 	// Digest covers a file's content or a link's target.
 	Digest [sha256.Size]byte
+	// Outline is a digest that leaves out each word with a digit, such as a time or a pid.
+	Outline [sha256.Size]byte
+	// Unreadable says that its mode keeps us from its content.
+	Unreadable bool
 }
 
 // Difference is a path when the target started, and later.
@@ -26,6 +30,8 @@ type Folder struct {
 	Left Changes
 	// Rerun is nil unless the target was then run once more.
 	Rerun *Rerun
+	// Cleared is a third run, made once the files that only the first had left were removed.
+	Cleared *Rerun
 	// Unseen says why either is not known.
 	Unseen string
 }

@@ -27,6 +27,9 @@ const (
 	// Damaged is a file that was there before the run, and Unfinished one that the run should have made.
 	Damaged    Code = "damaged"
 	Unfinished Code = "unfinished"
+	// Removed is such a file that is missing, and DoneTwice one that only the second run spoilt.
+	Removed   Code = "removed"
+	DoneTwice Code = "done-twice"
 	// LeftBehind is a file that should be gone.
 	LeftBehind Code = "left-behind"
 	// FalseSuccess is an exit with 0 that leaves the work undone.

@@ -145,6 +145,7 @@ const (
 	AllowDirtyTerminal Allowance = "dirty-terminal"
 	AllowBadAnswers    Allowance = "bad-answers"
 	AllowIgnoredSignal Allowance = "ignored-signal"
+	AllowOutsideFiles  Allowance = "outside-files"
 )
 
 // Allowances are those of one case.

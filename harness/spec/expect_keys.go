@@ -96,8 +96,8 @@ var expectTable = &Table[Expect]{What: "expect", Start: DefaultCase().Expect, Ke
 		recovery, func(e *Expect, v Entry[Recovery, int]) { e.Recovers, e.RecoversLine = v.Key, v.Value }),
 	Field("leftovers", "none: after that run, the folder and TMPDIR hold no file that an undisturbed run would not leave. Default: any.",
 		leftoversLine, func(e *Expect, v int) { e.LeftoversLine = v }),
-	Field("allow", "Checks to turn off: leaks, dirty-terminal, bad-answers (to a load), ignored-signal.",
-		ListOf(Choice("allowance", AllowLeaks, AllowDirtyTerminal, AllowBadAnswers, AllowIgnoredSignal)), func(e *Expect, v []Allowance) { e.Allow = v }),
+	Field("allow", "Checks to turn off: leaks, dirty-terminal, bad-answers (to a load), ignored-signal, outside-files (at risk in a sweep).",
+		ListOf(Choice("allowance", AllowLeaks, AllowDirtyTerminal, AllowBadAnswers, AllowIgnoredSignal, AllowOutsideFiles)), func(e *Expect, v []Allowance) { e.Allow = v }),
 }}
 
 // fileStates refuses an `absent` that would hold only because its path can match nothing.

@@ -6,12 +6,12 @@ import (
 )
 
 // fix gives the advice that follows from where a finding's window is, or nothing.
-// stopsChildren says that the same stimulus left no process where it was written.
-func (w window) fix(f *result.Finding, stopsChildren bool) string {
+func (v variants) fix(w window, f *result.Finding) string {
+	stopsChildren := v.placed() // The same stimulus has then left no process where it was written.
 	switch {
 	case f.Kind == result.Leak && w.has(point.Fork) && stopsChildren && (f.Cause == "" || f.Cause == result.NotForwarded):
 		return "Install the handler first, and block the signal across the fork, until the child's pid is stored."
-	case f.Cause == result.SignalLost && !w.has(point.Wait) && !w.has(point.Fork):
+	case f.Cause == result.SignalLost && !w.has(point.Wait) && !w.has(point.Fork) && v.alone():
 		return rememberTheStop
 	case f.Cause != "":
 		return ""
@@ -19,11 +19,15 @@ func (w window) fix(f *result.Finding, stopsChildren bool) string {
 		return "Unless the work is done, exit with 128 plus the signal's number, also when it was a child that died of it."
 	case f.Code == result.Damaged:
 		return "Write to a new file beside it, and rename that over it."
+	case f.Code == result.Removed:
+		return "Rename the new file over it, and do not remove it first."
+	case f.Code == result.DoneTwice:
+		return "A second run does again what the first had done: have it skip that, or publish all of the work in one rename."
 	case f.Code == result.Unfinished:
 		return "Write under another name and rename it when it is whole, so that the next run does not take a part for all."
 	case f.Code == result.LeftBehind:
 		return "Install the handler that removes it before you create it, and keep that handler until it is gone."
-	case f.Kind == result.Hang && f.Hint == "":
+	case f.Kind == result.Hang && f.Hint == "" && v.alone():
 		return rememberTheStop
 	}
 	return ""

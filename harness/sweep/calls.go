@@ -116,22 +116,42 @@ func (s *callSweep) blamesFile(o outcome) bool {
 	return s.Expect.ComparesRuns() && slices.ContainsFunc(o.Findings, func(f result.Finding) bool { return f.Kind == result.File })
 }
 
-// refresh adds a reference that is late enough to show which files hold a timestamp.
+// mostReferences bounds the undisturbed runs that refresh adds.
+const mostReferences = 40
+
+// refresh adds references up to one that is late enough to show which files hold
+// a timestamp. Those before it show the files that vary only now and then.
 func (s *callSweep) refresh() bool {
-	s.own().Idle(time.Until(s.firstEnded.Add(timing.Timestamp)))
-	return s.addReference().passed()
+	due := s.firstEnded.Add(timing.Timestamp)
+	until := time.Now().Add(timing.Timestamp)
+	for len(s.references) < mostReferences && time.Now().Add(s.references[0].Duration).Before(until) {
+		o := s.undisturbed(s.own(), false)
+		if !o.passed() {
+			return false
+		}
+		s.keep(o)
+	}
+	s.own().Idle(time.Until(due))
+	o := s.undisturbed(s.own(), false)
+	s.keep(o)
+	return o.passed()
 }
 
 func (s *callSweep) run() result.Case {
 	if s.source != nil && s.Locks == nil {
 		s.widen(s.mostLanes())
 	}
-	first := s.undisturbed(s.own(), true)
+	guards := s.OwnsFolder() && !s.Expect.Allow.Has(spec.AllowOutsideFiles)
+	first := s.try(s.own(), s.withheld(true), record.Part{Moved: s.placed(), Reach: guards})
 	if first.Status == result.Error || first.Status == result.Skip {
 		return first.Case
 	}
 	if endedByItself(first) && s.alone() && !s.OwnsFolder() {
 		return s.needsFolder()
+	}
+	if first.Recording != nil && first.Recording.AtRisk != nil {
+		return s.noVerdict(result.Case{}, "", s.Secrets.Hide("its first run rewrote or removed "+first.Recording.AtRisk[0]+", which is not its own, so nothing more was run"),
+			"a sweep would leave that half done; run the copy's own program on relative paths, or add `allow: outside-files`")
 	}
 	s.adapt(first)
 	var plain, second outcome

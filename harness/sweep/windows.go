@@ -11,6 +11,7 @@ import (
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
 	"sigtest/harness/steps"
+	"sigtest/harness/verdict"
 )
 
 // mostWindows bounds how many are replayed and reported.
@@ -71,14 +72,23 @@ func (p *pointSweep) report(written result.Case) result.Case {
 	switch {
 	case len(confirmed) > 0:
 		r = p.failed(confirmed)
-		if more := len(windows) - len(confirmed); more > 0 {
-			p.notes = append(p.notes, plural(more, "more window")+" failed, and had no replay")
+		var more []string
+		for _, w := range windows {
+			if w.replayed() == nil {
+				more = append(more, p.Secrets.Hide(w.failures()[0].String()))
+			}
+		}
+		if more != nil {
+			p.notes = append(p.notes, "it also failed, with no replay, from "+strings.Join(more, "; "))
 		}
 	case p.halted != nil:
 		r = *p.halted
 	case points.Tried == 0:
 		r = p.noVerdict(r, result.ProvedNothing, "the sweep proved nothing: no call with a visible effect came again from run to run",
 			"put the stimulus after the work that it is to disturb, or use a timed sweep such as `sweep: 20`")
+	}
+	if loose := verdict.Varying(p.references); loose != nil && r.Status == result.Pass {
+		p.notes = append(p.notes, p.Secrets.Hide(fmt.Sprintf("%s, such as %s, differed between undisturbed runs", plural(len(loose), "file"), loose[0])))
 	}
 	r.Points, r.Notes = points, slices.Concat([]string{p.coverage(points)}, r.Notes, p.notes)
 	return r
@@ -104,14 +114,22 @@ func (p *pointSweep) failed(windows []window) result.Case {
 	r := windows[0].replayed().failure.Case
 	r.Findings = nil
 	hide, stimulus := p.Secrets.Hide, p.Steps[p.last].Action.Describe(spec.Runtime{})
-	for _, w := range windows {
+	for nth, w := range windows {
 		a := w.replayed()
 		for i, f := range a.failure.Findings {
 			f.Point = hide(a.String())
 			f.Message = fmt.Sprintf("%s %s: %s", strings.TrimPrefix(strings.TrimPrefix(stimulus, "signal "), "key "), f.Point, f.Message)
-			f.Hint = cmp.Or(w.fix(&f, p.placed()), f.Hint)
-			if i == 0 {
+			f.Hint = cmp.Or(p.fix(w, &f), f.Hint)
+			// Later windows are told briefly, since the first ones are to be fixed first.
+			if nth > 0 && slices.ContainsFunc(r.Findings, func(earlier result.Finding) bool { return earlier.Hint == f.Hint }) {
+				f.Detail = ""
+			}
+			switch {
+			case i > 0:
+			case nth == 0:
 				f.Detail = strings.TrimSpace(hide(p.describe(w)+p.replaySteps(a)) + f.Detail)
+			default:
+				f.Detail = strings.TrimSpace(hide(p.describe(w)) + f.Detail)
 			}
 			r.Findings = append(r.Findings, f)
 		}

@@ -108,7 +108,7 @@ func (w *Worker) takeCopy(c *spec.Case) (*folder.Copy, error) {
 		w.workspace.used = true
 		return w.workspace.copy, nil
 	}
-	problem, hint := reason(err), "copy is relative to the spec's folder"
+	problem, hint := reason(err), "copy names a folder, relative to the spec's"
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrPermission) {
 		problem, hint = filepath.Base(failed.Path)+": "+problem, "make it readable, or move it out of the folder"
 	} else if errors.Is(err, folder.ErrTooLarge) {

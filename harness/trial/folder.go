@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"sigtest/harness/folder"
+	"sigtest/harness/proc"
 	"sigtest/harness/record"
 	"sigtest/harness/result"
 	"sigtest/harness/spec"
@@ -88,6 +90,13 @@ func (t *Trial) rerun() {
 		return
 	}
 	t.fail(t.Target.kill())
+	t.record.Folder.Rerun = t.runAgain()
+	if t.Err() == nil && t.clearObstacles() {
+		t.record.Folder.Cleared = t.runAgain()
+	}
+}
+
+func (t *Trial) runAgain() *record.Rerun {
 	const slowdown = 5
 	rerun := &record.Rerun{Limit: max(t.Scale.Of(t.Case.Expect.Within.Length), t.Scale.Of(timing.Within), slowdown*t.record.Part.References[0].Duration)}
 	begun := t.timeline.now()
@@ -107,7 +116,7 @@ func (t *Trial) rerun() {
 	if rerun.Left, err = t.Files.changesSinceStart(); err != nil {
 		t.record.Folder.Unseen = reason(err)
 	}
-	t.record.Folder.Rerun = rerun
+	return rerun
 }
 
 // cannotStart is the code that a shell gives for a program that it cannot run.
@@ -147,4 +156,39 @@ func (f *Files) changes(path spec.Path, atStart map[string]record.Entry) (record
 		}
 	}
 	return changes, err
+}
+
+// ownFolders lists those that no other trial sees.
+func (e *Environment) ownFolders() []string {
+	own := []string{e.Runtime.Tmp}
+	if e.Runtime.TempDir != "" {
+		own = append(own, e.Runtime.TempDir)
+	}
+	if e.copy != nil {
+		own = append(own, e.copy.Path)
+	}
+	return own
+}
+
+// comparesOwnFiles refuses an `old-or-new` for a file that runs would share.
+func (e *Environment) comparesOwnFiles() error {
+	for _, f := range e.Case.Expect.Files {
+		path := filepath.Clean(e.Path(f.Key.Value(e.Runtime)))
+		if f.Value.State == spec.OldOrNew && !slices.ContainsFunc(e.ownFolders(), func(own string) bool { return isUnder(path, own) }) {
+			return NoVerdict(f.Key.Line, f.Key.Shown(e.Runtime)+" is not fresh for each run, so it has no old and new", "name a file in the case's copy or in $TMP")
+		}
+	}
+	return nil
+}
+
+// clearObstacles is for KILL, after which a person would remove a stale lock.
+func (t *Trial) clearObstacles() (cleared bool) {
+	for _, name := range t.forecast.Obstacles(t.record) {
+		if rest, inTmp := strings.CutPrefix(name, record.InTmp); inTmp && t.copy == nil {
+			cleared = proc.RemoveAll(t.Runtime.Tmp+"/"+rest) == nil
+		} else if t.copy != nil && !strings.HasPrefix(name, record.InTempDir) {
+			cleared = proc.RemoveAll(t.copy.Path+"/"+name) == nil
+		}
+	}
+	return cleared
 }

@@ -31,6 +31,8 @@ type Forecast interface {
 	RunFailed(*record.Record) bool
 	// NeedsRerun is asked once the folder is on record.
 	NeedsRerun(*record.Record) bool
+	// Obstacles is asked after that run, and names the files to remove before one more.
+	Obstacles(*record.Record) []string
 }
 
 // Play runs a case's steps and watches its end.

@@ -46,7 +46,7 @@ func (e *Environment) prepare(w *Worker) error {
 			return err
 		}
 	}
-	return cmp.Or(uncopied, e.seesTempDir())
+	return cmp.Or(uncopied, e.seesTempDir(), e.comparesOwnFiles())
 }
 
 func (e *Environment) writeFiles() error {

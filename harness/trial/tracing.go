@@ -55,7 +55,7 @@ func (t *Trial) planTracing() *trace.Plan {
 		return nil
 	}
 	if plan.Record && t.record.Part.Reach {
-		plan.Own, plan.Home = []string{t.copy.Path, t.Runtime.Tmp, t.Runtime.TempDir}, t.getenv("HOME")
+		plan.Own, plan.Home = t.ownFolders(), t.getenv("HOME")
 	}
 	return &plan
 }

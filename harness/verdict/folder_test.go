@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"crypto/sha256"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,7 +19,8 @@ func changesOf(text string) record.Changes {
 			return record.Entry{}
 		}
 		content = strings.TrimPrefix(content, "-")
-		return record.Entry{There: true, Size: int64(len(content)), Digest: sha256.Sum256([]byte(content))}
+		return record.Entry{There: true, Size: int64(len(content)), Digest: sha256.Sum256([]byte(content)),
+			Outline: sha256.Sum256(regexp.MustCompile(`\d+`).ReplaceAll([]byte(content), []byte("0")))}
 	}
 	changes := record.Changes{}
 	for _, item := range strings.Fields(text) {
@@ -60,11 +62,15 @@ func TestRecovers(t *testing.T) {
 		{name: "an input that is still there is extra", keys: keys, change: leaves("f:old> z:>x", "z:>x"), want: "pass"},
 		{name: "a timestamp", keys: keys, change: leaves("f:>1|f:>2", "f:>3"), want: "pass"},
 		{name: "cut short beside one", keys: keys, change: leaves("f:>1"+long+"|f:>2"+long, "f:>3", "f:>3"), want: "fail file"},
+		{name: "the old bytes of a file that varies", keys: keys, change: all(leaves("f:0>1|f:0>2", ""), diesOf(0)), want: "fail file"},
+		{name: "a log of two runs", keys: keys, change: leaves("f:>1x|f:>2x", "f:>3x4x"), want: "pass"},
+		{name: "exit 0 with the input still there", keys: keys, change: all(leaves("f:old>", ""), diesOf(0)), want: "fail file"},
+		{name: "emptied before it is archived", keys: content, change: leaves("q:old>- a:>old", "q:old>-", "q:old>- a:>-"), want: "fail file"},
 		{name: "a random name", keys: keys, change: leaves("1.out:>x|2.out:>x", "3.out:>x"), want: "pass"},
 		{name: "none of that", keys: keys, change: leaves("1.out:>x|2.out:>x", "", "3.out:>-"), want: "fail file", says: "no whole new *.out"},
 		{name: "TMPDIR is no output", keys: keys, change: leaves("$TMPDIR/cache:>x", ""), want: "pass"},
 		{name: "the input is whole", keys: content, change: leaves("f:old> z:>new", "z:>-", "z:>-"), want: "pass"},
-		{name: "the input is gone", keys: content, change: leaves("f:old> z:>new", "f:old> z:>-", "f:old> z:>-"), want: "fail file", says: "lost for good"},
+		{name: "the input is gone", keys: content, change: leaves("f:old> z:>new", "f:old> z:>-", "f:old> z:>-"), want: "fail file", says: "nowhere in the folder"},
 		{name: "under another name", keys: content, change: leaves("f:old>new", "f:old> t:>new", "f:old> t:>new"), want: "pass"},
 	})
 }
@@ -77,6 +83,7 @@ func TestLeftovers(t *testing.T) {
 		{name: "stays", keys: keys, change: leaves("f:>x", "t:>x", "f:>x t:>x"), want: "fail file", says: "t stayed after a second run"},
 		{name: "in TMPDIR", keys: keys, change: leaves("", "$TMPDIR/t:>x $TMPDIR/t/u:>x"), want: "fail file", says: "$TMPDIR/t stayed"},
 		{name: "one random name for each run", keys: keys, change: leaves("1.log:>x|2.log:>x", "3.log:>x", "3.log:>x 4.log:>x"), want: "pass"},
+		{name: "another stem", keys: keys, change: leaves("log.1:>x|log.2:>x", "tmp.3:>x"), want: "fail file"},
 		{name: "one more", keys: keys, change: leaves("1.log:>x|2.log:>x", "3.log:>x 4.log:>x"), want: "fail file"},
 	})
 }
@@ -93,6 +100,8 @@ func TestOldOrNew(t *testing.T) {
 		{name: "new", keys: keys, change: file("f:old>new", "f:old>new"), want: "pass"},
 		{name: "torn", keys: keys, change: file("f:old>new", "f:old>nld"), want: "fail file", says: "has other content"},
 		{name: "missing", keys: keys, change: file("f:old>new", "f:old>"), want: "fail file", says: "is missing"},
+		{name: "another time", keys: keys, change: file("f:old>1text|f:old>2text", "f:old>33text"), want: "pass"},
+		{name: "another time and no end", keys: keys, change: file("f:old>1text|f:old>2text", "f:old>33tex"), want: "fail file"},
 		{name: "empty, where it varies", keys: keys, change: file("f:old>1|f:old>2", "f:old>-"), want: "fail file"},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,40 +50,78 @@ func isThere(e record.Entry) bool { return e.There }
 
 func isMissing(e record.Entry) bool { return !e.There }
 
-// isLike reports whether an entry could be what an undisturbed run leaves. A file
-// that differs between those, as one with a timestamp does, must only be there and about as long.
-func isLike(now record.Entry, ends []record.Entry) bool {
+// varies reports whether undisturbed runs leave a file in different states, as with a timestamp.
+func varies(ends []record.Entry) bool {
+	return slices.ContainsFunc(ends, func(e record.Entry) bool { return e != ends[0] })
+}
+
+// isDone reports whether a path could be as an undisturbed run leaves it. One that
+// varies need only be new and not cut short, since two runs add to a log.
+func isDone(d record.Difference, ends []record.Entry) bool {
 	switch {
-	case slices.Contains(ends, now):
+	case slices.Contains(ends, d.Now):
 		return true
-	case !slices.ContainsFunc(ends, func(e record.Entry) bool { return e != ends[0] }):
+	case !varies(ends) || d.Now == d.Was:
 		return false
 	case slices.ContainsFunc(ends, isMissing):
 		return true
 	}
-	return now.There && now.Mode.Type() == ends[0].Mode.Type() && aboutAsLong(now, ends)
+	return d.Now.There && d.Now.Mode.Type() == ends[0].Mode.Type() && (hasOutline(d.Now, ends) || sizeAgainst(d.Now, ends) >= 0)
 }
 
-func aboutAsLong(now record.Entry, ends []record.Entry) bool {
+// resembles is for a file that varies. Where only its numbers do, all else must be the same.
+func resembles(now record.Entry, ends []record.Entry) bool {
+	if !slices.ContainsFunc(ends, func(e record.Entry) bool { return e.Outline != ends[0].Outline }) {
+		return hasOutline(now, ends)
+	}
+	return now.There && sizeAgainst(now, ends) == 0
+}
+
+// hasOutline also looks at the size, since a long word that is cut short has the same outline.
+func hasOutline(now record.Entry, ends []record.Entry) bool {
+	return now.There && slices.ContainsFunc(ends, func(e record.Entry) bool { return e.There && e.Outline == now.Outline && 2*now.Size >= e.Size })
+}
+
+// sizeAgainst gives -1, 0 or 1 for a file that is shorter than the references, about as long, or longer.
+func sizeAgainst(now record.Entry, ends []record.Entry) int {
 	const fewBytes = 32
 	least, most := ends[0].Size, ends[0].Size
 	for _, e := range ends {
 		least, most = min(least, e.Size), max(most, e.Size)
 	}
-	return now.Size >= max(least-max(fewBytes, least/10, 2*(most-least)), min(least, 1))
+	switch slack := max(min(fewBytes, least/10), 2*(most-least)); {
+	case now.Size < max(least-slack, min(least, 1)):
+		return -1
+	case now.Size > most+slack:
+		return 1
+	}
+	return 0
 }
 
 // randomNames groups the new files that only some references have made, by the shape of their names.
 type randomNames struct {
 	fixed map[string]bool // the paths that every reference leaves
 	ends  map[string][]record.Entry
+	// stems counts the references that have such a name with each start.
+	stems map[string]int
 	runs  int
 }
 
 func (ref reference) randomNames() randomNames {
-	r := randomNames{fixed: map[string]bool{}, ends: map[string][]record.Entry{}, runs: len(ref)}
+	r := randomNames{fixed: map[string]bool{}, ends: map[string][]record.Entry{}, stems: map[string]int{}, runs: len(ref)}
 	for name, d := range ref.beside(nil) {
 		r.fixed[name] = d.Was.There || !slices.ContainsFunc(ref.ends(name, d.Was), isMissing)
+	}
+	for _, changes := range ref {
+		own := map[string]bool{}
+		for name := range changes {
+			own[stem.FindString(path.Base(name))] = own[stem.FindString(path.Base(name))] || !r.fixed[name]
+		}
+		for start, has := range own {
+			if has {
+				r.stems[start]++
+			}
+		}
 	}
 	for _, changes := range ref {
 		for name, d := range changes {
@@ -95,7 +134,10 @@ func (ref reference) randomNames() randomNames {
 	return r
 }
 
-// shape puts a * in the place of each part of a path that a run has made up, and keeps its extension.
+// stem is the word with which a made-up name may begin, as in log.1234.
+var stem = regexp.MustCompile(`^\.?[A-Za-z]+[._-]`)
+
+// shape puts a * in the place of each part of a path that a run has made up, and keeps its stem and extension.
 func (r randomNames) shape(name string, run record.Changes) string {
 	if d, changed := run[name]; !changed || d.Was.There || r.fixed[name] {
 		return name
@@ -104,7 +146,11 @@ func (r randomNames) shape(name string, run record.Changes) string {
 	if len(extension) > len(".jsonl") || strings.Trim(extension, ".abcdefghijklmnopqrstuvwxyz") != "" {
 		extension = ""
 	}
-	return path.Join(r.shape(path.Dir(name), run), "*"+extension)
+	start := stem.FindString(path.Base(name))
+	if r.stems[start] < r.runs {
+		start = ""
+	}
+	return path.Join(r.shape(path.Dir(name), run), start+"*"+extension)
 }
 
 // eachRun is how many files of a shape one undisturbed run makes.
@@ -133,20 +179,41 @@ func contrast(name string, d record.Difference, want record.Entry) string {
 		now = "is missing"
 	case d.Now == d.Was:
 		now = "is as before"
-	case d.Now.Digest == want.Digest && d.Now.Mode.Type() == want.Mode.Type():
+	case d.Now.Digest == want.Digest && d.Now.Mode.Type() == want.Mode.Type() && d.Now.Mode != want.Mode:
 		now, wanted = fmt.Sprintf("has mode %#o", d.Now.Mode.Perm()), fmt.Sprintf("mode %#o", want.Mode.Perm())
 	case !d.Now.Mode.IsRegular():
 		now = "is " + state(d.Now)
 	case d.Now.Size == 0:
 		now = "is empty"
-	case d.Now.Size == want.Size:
+	case d.Now.Size == want.Size || d.Now.Size == d.Was.Size:
 		now = "has other content"
 	}
 	switch {
-	case want == d.Was:
+	case want == d.Was && want.There:
 		wanted = "it alone"
 	case d.Was.There && d.Now != d.Was:
 		return fmt.Sprintf("%s %s (it had %s, and an undisturbed run leaves %s)", name, now, state(d.Was), wanted)
 	}
 	return fmt.Sprintf("%s %s (an undisturbed run leaves %s)", name, now, wanted)
+}
+
+// Varying lists the files that undisturbed runs leave with different content.
+func Varying(references []*record.Record) []string {
+	var ref reference
+	for _, r := range references {
+		all := record.Changes{}
+		if r.Folder != nil {
+			maps.Copy(all, r.Folder.Left)
+		}
+		for _, files := range r.Files {
+			maps.Copy(all, files.Changes)
+		}
+		ref = append(ref, all)
+	}
+	all := ref.beside(nil)
+	maps.DeleteFunc(all, func(name string, d record.Difference) bool {
+		ends := ref.ends(name, d.Was)
+		return !varies(ends) || slices.ContainsFunc(ends, isMissing) || strings.HasPrefix(name, record.InTempDir)
+	})
+	return slices.Sorted(maps.Keys(all))
 }

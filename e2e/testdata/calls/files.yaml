@@ -20,7 +20,7 @@ cases:
     steps: [signal: KILL]
     expect: {files: {other: absent}, leftovers: any, recovers: content}
   # want: fail file
-  # says: content is lost for good
+  # says: content is nowhere in the folder
   - {name: sorts in place, run: sort -o state state, steps: [signal: KILL], expect: {files: {other: absent}, recovers: content}}
   # want: fail file
   # says: expected no leftovers, but sed
@@ -50,3 +50,12 @@ cases:
   - name: after a setup that changes the copy
     setup: [[sh, -c, "echo mine >state; : >extra"]]
     run: races publish
+  - name: varies now and then
+    run: [perl, -e, 'open F, ">new"; print F rand() < 0.5 ? "ab" : "ba"; close F; rename "new", "state"']
+  - name: only a stale lock keeps its content from being restored
+    run: [perl, -e, 'mkdir "lock" or die; unlink "state"; open F, ">out"; print F "made"; close F; rmdir "lock"']
+    steps: [signal: KILL]
+    expect: {files: {other: absent}, leftovers: any, recovers: content}
+  # want: error setup
+  # says: is not fresh for each run
+  - {name: names the original, run: races publish, expect: {files: {$SPEC_DIR/data/state: old-or-new}}}

@@ -10,6 +10,14 @@ cases:
   # says: Write to a new file beside it, and rename that over it.
   - {name: in place, run: [perl, -e, 'open F, "state"; $_ = uc <F>; open F, ">state"; print F']}
   - {name: by a rename, run: [perl, -e, 'open F, "state"; $_ = uc <F>; open F, ">new"; print F; close F; rename "new", "state"']}
+  # want: fail file file
+  # says: Rename the new file over it, and do not remove it first.
+  - {name: removes it first, run: [perl, -e, 'open F, ">new"; print F "new"; close F; unlink "state" or die; rename "new", "state"']}
+  - {name: only renames, run: [perl, -e, 'open F, ">new"; print F "new"; close F; rename "new", "state"']}
+  # want: fail file
+  # says: A second run does again what the first had done: have it skip that, or publish all of the work in one rename.
+  - {name: appends again, run: [perl, -e, 'open F, ">>state"; print F "+"; close F; mkdir "done"']}
+  - {name: skips that, run: [perl, -e, 'open F, ">>state"; print F "+" if -s "state" == 3; close F; mkdir "done"']}
   # want: fail file
   # says: Write under another name and rename it when it is whole, so that the next run does not take a part for all.
   - {name: a part for all, run: [perl, -e, 'exit if -e "out"; open F, ">out"; print F "all"']}

@@ -31,7 +31,7 @@ func (th *thread) describe(s shape, inQuestion signals.Set) *point.Call {
 			return nil
 		}
 	case point.Wait:
-		if !th.mayBlock(s) {
+		if !th.mayBlock(s, inQuestion) {
 			return nil
 		}
 	}
@@ -72,12 +72,11 @@ func isPartial(mask signals.Set) bool { return blocksMost(mask) && !mask.Has(uni
 const afterNotify = "its first rest after signal.Notify"
 
 // mayBlock reports whether a wait is one in which a signal could be slept through.
-// The main thread is the one that the kernel gives a signal to.
-func (th *thread) mayBlock(s shape) bool {
+func (th *thread) mayBlock(s shape, inQuestion signals.Set) bool {
 	if s.wait == afterNotify {
 		return th.args[0] == unix.SIG_SETMASK && blocksMost(blockedBy(th.id)) && isPartial(valueAt[signals.Set](th, th.args[1]))
 	}
-	if th.id != th.process.id || th.process.multiplexed || s.timeout.of(th) < timing.ShortWait {
+	if th.process.multiplexed || s.timeout.of(th) < timing.ShortWait || !th.receives(inQuestion) {
 		return false
 	}
 	if s.first.form != asDescriptor {
@@ -86,6 +85,11 @@ func (th *thread) mayBlock(s shape) bool {
 	fd := int(int32(th.args[s.first.index]))
 	link := th.link("fd/" + strconv.Itoa(fd))
 	return (link.IsPipe() || link.IsSocket() || link.IsTerminal()) && procfs.Blocking(th.id, fd)
+}
+
+// receives reports whether the kernel would give a signal to this thread. It prefers the main one.
+func (th *thread) receives(set signals.Set) bool {
+	return th.id == th.process.id || set&^blockedBy(th.id)&procfs.MasksOf(th.process.id).Blocked != 0
 }
 
 // noteHandler finds out that a process is a Go program, whose goroutines wait on

@@ -26,7 +26,7 @@ func olderCall(th *thread) shape {
 	case unix.SYS_OPEN:
 		return opening(th.args[1], named(0))
 	case unix.SYS_CREAT:
-		return opening(unix.O_CREAT, named(0))
+		return opening(unix.O_CREAT|unix.O_TRUNC, named(0))
 	case unix.SYS_MKNOD:
 		return shape{family: point.Create, first: named(0)}
 	case unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_UTIME, unix.SYS_UTIMES:

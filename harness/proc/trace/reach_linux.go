@@ -25,15 +25,18 @@ type reach struct {
 	// files has each outside path that a call named, as it was before the first such call.
 	files map[string]*outsideFile
 	// connecting has the connections that may yet succeed.
-	connecting map[socket]string
+	connecting map[procfs.Descriptor]string
 	// outsider is who each thread is about to signal, if that is no process of the run.
 	outsider map[*thread]string
-	others   []string
+	// naming has the outside files of each thread's call.
+	naming map[*thread][]*outsideFile
+	others []string
 }
 
 type outsideFile struct {
-	before  fileStamp
-	written bool
+	before fileStamp
+	// written says that it was written or moved, and rewritten that for a moment its content was not there.
+	written, rewritten bool
 }
 
 // fileStamp changes when a file does. One that is not there has the zero stamp.
@@ -44,13 +47,9 @@ type fileStamp struct {
 	modified       unix.Timespec
 }
 
-type socket struct {
-	owner *process
-	fd    int32
-}
-
 func newReach(own []string, home string) *reach {
-	r := &reach{home: resolved(home, true), pids: map[int]bool{}, files: map[string]*outsideFile{}, connecting: map[socket]string{}, outsider: map[*thread]string{}}
+	r := &reach{home: resolved(home, true), pids: map[int]bool{}, files: map[string]*outsideFile{}, connecting: map[procfs.Descriptor]string{}, outsider: map[*thread]string{},
+		naming: map[*thread][]*outsideFile{}}
 	for _, folder := range own {
 		r.own = append(r.own, resolved(folder, true))
 	}
@@ -68,32 +67,38 @@ func (r *reach) entered(th *thread, s shape) {
 		return
 	}
 	r.pids[th.process.id] = true
+	delete(r.naming, th)
 	switch th.call.Family {
 	case point.Exec, point.Wait, point.Fsync:
 	case point.Kill:
 		r.outsider[th] = r.outsiderSignalledBy(th)
 	case point.Connect:
 		if address := th.call.Paths[0]; !isNameService(address) && !r.serves(address) {
-			r.connecting[socket{th.process, int32(th.args[0])}] = address
+			r.connecting[th.firstDescriptor()] = address
 		}
 	default:
 		for _, path := range th.call.Paths {
-			r.named(path, s.follows)
+			if file := r.named(path, s.follows); file != nil {
+				r.naming[th] = append(r.naming[th], file)
+			}
 		}
 	}
 }
 
-// ownProc is the part of /proc in which a process changes only itself.
-var ownProc = regexp.MustCompile(`^/proc/(\d+|self|thread-self)/|^/dev/(fd/|std(in|out|err)$)`)
+// harmless are the paths by which a process changes only itself, and the
+// folder in which each JVM keeps its counters and clears away those of dead ones.
+var harmless = regexp.MustCompile(`^/proc/(\d+|self|thread-self)/|^/dev/(fd/|std(in|out|err)$)|^/tmp/hsperfdata_`)
 
-func (r *reach) named(path string, follows bool) {
-	if !filepath.IsAbs(path) || ownProc.MatchString(path) {
-		return
+// named gives nil for a path that is not outside.
+func (r *reach) named(path string, follows bool) *outsideFile {
+	if !filepath.IsAbs(path) || harmless.MatchString(path) {
+		return nil
 	}
 	path = resolved(path, follows)
 	if r.files[path] == nil && !r.isOwn(path) {
 		r.files[path] = &outsideFile{before: stampOf(path)}
 	}
+	return r.files[path]
 }
 
 func (r *reach) isOwn(path string) bool {
@@ -177,34 +182,41 @@ func (r *reach) returned(th *thread, result int64) {
 		if who := r.outsider[th]; who != "" {
 			r.add("signalled " + who)
 		}
-	case point.Write, point.Truncate: // A file's times may be too coarse to show this.
-		if file := r.files[th.call.Paths[0]]; file != nil {
-			file.written = true
+	default:
+		for _, file := range r.naming[th] {
+			family := th.call.Family
+			file.rewritten = file.rewritten || family == point.Rename || family == point.Unlink || family == point.Truncate || family == point.Create && shapeOf(th).truncates
+			// A file's times may be too coarse to show a write.
+			file.written = file.written || file.rewritten || family == point.Write
 		}
 	}
+}
+
+func (th *thread) firstDescriptor() procfs.Descriptor {
+	return th.link("fd/" + strconv.Itoa(int(int32(th.args[0]))))
 }
 
 // followConnection waits for a sign that a connection works. Neither a connect
 // that does not block nor one of UDP, which resolvers make to find a route, gives any.
 func (r *reach) followConnection(th *thread, result int64) {
-	s := socket{th.process, int32(th.args[0])}
-	address, follows := r.connecting[s]
-	if !follows {
+	if len(r.connecting) == 0 {
 		return
 	}
 	works := false
 	switch th.number {
-	case unix.SYS_CLOSE:
-		delete(r.connecting, s)
 	case unix.SYS_CONNECT:
-		works = result == 0 && !isUDP(th.id, s.fd)
+		works = result == 0 && !isUDP(th.id, int32(th.args[0]))
 	case unix.SYS_GETSOCKOPT:
 		works = result == 0 && th.args[2] == unix.SO_ERROR && valueAt[int32](th, th.args[3]) == 0
 	case unix.SYS_READ, unix.SYS_RECVFROM, unix.SYS_RECVMSG, unix.SYS_WRITE, unix.SYS_WRITEV, unix.SYS_SENDTO, unix.SYS_SENDMSG, unix.SYS_SENDMMSG:
 		works = result >= 0
 	}
-	if works {
-		delete(r.connecting, s)
+	if !works {
+		return
+	}
+	socket := th.firstDescriptor()
+	if address, follows := r.connecting[socket]; follows {
+		delete(r.connecting, socket)
 		r.add("connected to " + address)
 	}
 }
@@ -230,7 +242,7 @@ func (r *reach) list() (all []string) {
 		before, now := r.files[path].before, stampOf(path)
 		kind := now.mode & unix.S_IFMT
 		switch {
-		case before == now && (!r.files[path].written || kind != unix.S_IFREG && kind != unix.S_IFBLK):
+		case before == now && (!r.files[path].written || !holdsData(kind)):
 		case before == fileStamp{} && r.inHiddenFolder(path, kind == unix.S_IFDIR):
 		case before == fileStamp{}:
 			all = append(all, "created "+path)
@@ -241,6 +253,23 @@ func (r *reach) list() (all []string) {
 		}
 	}
 	return append(all, r.others...)
+}
+
+func holdsData(kind uint32) bool {
+	return kind == unix.S_IFREG || kind == unix.S_IFBLK || kind == unix.S_IFDIR || kind == unix.S_IFLNK
+}
+
+func (r *reach) atRisk() (paths []string) {
+	if r == nil {
+		return nil
+	}
+	for _, path := range slices.Sorted(maps.Keys(r.files)) {
+		file := r.files[path]
+		if file.rewritten && holdsData(file.before.mode&unix.S_IFMT) && !r.inHiddenFolder(path, false) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // inHiddenFolder is for the caches and logs that many tools keep under $HOME.

@@ -14,7 +14,8 @@ type shape struct {
 	family        point.Family
 	first, second operand
 	// follows says that it acts on what a link points to, and not on the link.
-	follows bool
+	follows   bool
+	truncates bool
 
 	wait    string // the name of a wait
 	timeout timeout
@@ -75,7 +76,7 @@ func waiting(name string, limit timeout) shape {
 }
 
 func opening(flags uint64, path operand) shape {
-	s := shape{first: path, follows: flags&(unix.O_NOFOLLOW|unix.O_EXCL) == 0}
+	s := shape{first: path, follows: flags&(unix.O_NOFOLLOW|unix.O_EXCL) == 0, truncates: flags&unix.O_TRUNC != 0}
 	switch {
 	case flags&unix.O_CREAT != 0:
 		s.family = point.Create
@@ -196,6 +197,12 @@ func waitShape(th *thread) shape {
 		return shape{family: point.Wait, wait: "read", first: descriptor(0)}
 	case unix.SYS_ACCEPT, unix.SYS_ACCEPT4:
 		return shape{family: point.Wait, wait: "accept", first: descriptor(0)}
+	case unix.SYS_FLOCK:
+		return onlyIf(args[1]&(unix.LOCK_NB|unix.LOCK_UN) == 0, waiting("flock", timeout{}))
+	case unix.SYS_FCNTL:
+		return onlyIf(args[1] == unix.F_SETLKW || args[1] == unix.F_OFD_SETLKW, waiting("fcntl", timeout{}))
+	case unix.SYS_SEMOP, unix.SYS_MSGRCV:
+		return waiting("ipc", timeout{})
 	case unix.SYS_FUTEX:
 		// Threads wait for each other in no fixed order, so only a lone one's wait comes again.
 		const operation, wait, waitBitset = 0x7f, 0, 9

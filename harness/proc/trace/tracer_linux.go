@@ -98,7 +98,7 @@ func (t *Tracer) Follow(plan Plan) {
 
 // Recording gives the calls so far.
 func (t *Tracer) Recording() point.Recording {
-	r := point.Recording{Calls: make([]point.Call, len(t.calls)), Length: time.Since(t.began), Reach: t.reach.list()}
+	r := point.Recording{Calls: make([]point.Call, len(t.calls)), Length: time.Since(t.began), Reach: t.reach.list(), AtRisk: t.reach.atRisk()}
 	for i, call := range t.calls {
 		r.Calls[i] = *call
 	}
