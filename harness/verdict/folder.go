@@ -150,7 +150,7 @@ func (j *judge) recovers() {
 	case flaws[0].damaged:
 		f.Code = ref.damage(flaws[0].name, j.Folder.Left)
 	case extra != nil && ref.isLitter(extra[0], j.Folder.Left):
-		f.Code = result.LeftBehind
+		f.Code, f.Message = result.LeftBehind, "it left "+extra[0]+", and "+f.Message
 	}
 	var details []string
 	if len(flaws) > 1 {

@@ -79,16 +79,24 @@ func resembles(now record.Entry, ends []record.Entry) bool {
 
 // hasOutline also looks at the size, since a long word that is cut short has the same outline.
 func hasOutline(now record.Entry, ends []record.Entry) bool {
-	return now.There && slices.ContainsFunc(ends, func(e record.Entry) bool { return e.There && e.Outline == now.Outline && 2*now.Size >= e.Size })
+	const fewDigits = 8
+	least, most := sizes(ends)
+	return now.There && now.Size >= least-max(min(fewDigits, least/2), 2*(most-least)) &&
+		slices.ContainsFunc(ends, func(e record.Entry) bool { return e.There && e.Outline == now.Outline })
+}
+
+func sizes(ends []record.Entry) (least, most int64) {
+	least, most = ends[0].Size, ends[0].Size
+	for _, e := range ends {
+		least, most = min(least, e.Size), max(most, e.Size)
+	}
+	return least, most
 }
 
 // sizeAgainst gives -1, 0 or 1 for a file that is shorter than the references, about as long, or longer.
 func sizeAgainst(now record.Entry, ends []record.Entry) int {
 	const fewBytes = 32
-	least, most := ends[0].Size, ends[0].Size
-	for _, e := range ends {
-		least, most = min(least, e.Size), max(most, e.Size)
-	}
+	least, most := sizes(ends)
 	switch slack := max(min(fewBytes, least/10), 2*(most-least)); {
 	case now.Size < max(least-slack, min(least, 1)):
 		return -1
