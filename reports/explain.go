@@ -75,7 +75,7 @@ func (p *printer) timeline(c *result.Case) {
 		if text != "" {
 			p.addSpaces(kindWidth - len(kind))
 		}
-		if e.Kind == result.EventOutput {
+		if e.Kind == result.EventOutput || e.Kind == result.EventScreen {
 			p.add(visible(text), "\n") // unwrapped, as the target wrote it
 		} else {
 			p.wrapped(len(p.margin)+2+timeWidth+2+kindWidth, s, text)
@@ -85,7 +85,7 @@ func (p *printer) timeline(c *result.Case) {
 
 func eventStyle(kind result.EventKind) style {
 	switch kind {
-	case result.EventOutput:
+	case result.EventOutput, result.EventScreen:
 		return normal
 	case result.EventOmitted:
 		return dim

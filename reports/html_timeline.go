@@ -76,6 +76,8 @@ func laneClass(kind result.EventKind) string {
 	case result.EventSignal, result.EventOutput, result.EventOmitted,
 		result.EventRequest, result.EventExit, result.EventDeadline:
 		return string(kind)
+	case result.EventScreen:
+		return string(result.EventOutput)
 	}
 	return "step"
 }

@@ -71,7 +71,7 @@ func (s *surveyor) run() error {
 		return err
 	}
 	target := s.Target
-	s.rest.Root, s.seen.needsTerminal, s.printed = target.Root(), s.Case.TTY, s.NextOutput()
+	s.rest.Root, s.seen.needsTerminal, s.printed = target.Root(), s.Case.TTY, s.NextOutput("")
 	ready := s.awaitReady()
 	if s.prober != nil {
 		s.prober.Close() // It still says how its last attempt ended.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"sigtest/harness/proc"
 	"sigtest/harness/procfs"
 	"sigtest/harness/steps"
 	"sigtest/harness/timing"
@@ -149,7 +148,7 @@ func (s *surveyor) listeners(tree []procfs.Process, wanted int) []procfs.Socket 
 
 // isRandom reports whether the kernel seems to have chosen the port.
 func (s *surveyor) isRandom(port int) bool {
-	low, high := proc.EphemeralPorts()
+	low, high := procfs.EphemeralPorts()
 	return low <= port && port <= high && !strings.Contains(strings.Join(s.check.Command, " "), strconv.Itoa(port))
 }
 

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"syscall"
 
 	"sigtest/harness/procfs"
 	"sigtest/harness/record"
@@ -10,20 +11,43 @@ import (
 	"sigtest/harness/signals"
 )
 
+type rule = func(*subject) *record.Diagnosis
+
+// certain lists the rules for which the signal itself did not get through, so that no remedy is of interest.
+func (e *evidence) certain() []rule {
+	return []rule{e.stopped, e.ignored, e.blocked, e.pid1, e.selfLocked}
+}
+
+// causeByTrial comes before the runtimes are asked for their stacks, which ends a Go program.
+func (e *evidence) causeByTrial() *record.Diagnosis {
+	if e.first(e.certain()) != nil || e.find(e.Target) == nil {
+		return nil
+	}
+	if d := e.first([]rule{e.signalLost}); d != nil {
+		return d
+	}
+	return e.tryRemedies()
+}
+
 // cause tries the rules in the order in which a signal meets its obstacles.
 // Each gives its cause only on evidence that rules out the look-alikes, since
 // no cause is better than a wrong one.
 func (e *evidence) cause() record.Diagnosis {
-	for _, rule := range []func(*subject) *record.Diagnosis{
-		e.stopped, e.ignored, e.blocked, e.pid1, e.signalLost, e.notForwarded, e.deadlock, e.openConnection, e.childIgnores, e.busyLoop,
-	} {
+	if d := e.first(append(e.certain(), e.notForwarded, e.deadlock, e.openConnection, e.childIgnores, e.busyLoop)); d != nil {
+		return *d
+	}
+	return record.Diagnosis{}
+}
+
+func (e *evidence) first(rules []rule) *record.Diagnosis {
+	for _, rule := range rules {
 		for _, s := range e.subjects {
 			if d := rule(s); d != nil {
-				return *d
+				return d
 			}
 		}
 	}
-	return record.Diagnosis{}
+	return nil
 }
 
 func (e *evidence) signal() string { return signals.Name(e.Delivery.Signal) }
@@ -83,17 +107,30 @@ func (e *evidence) childIgnores(s *subject) *record.Diagnosis {
 		Why: fmt.Sprintf("%s has %s set to be ignored, so passing it on cannot end it.", s, e.signal())}
 }
 
-func (e *evidence) blocked(s *subject) *record.Diagnosis {
+func (e *evidence) keepsPending(s *subject) bool {
 	d := &e.Delivery
-	if !s.pending.Has(d.Signal) || !s.blocked.Has(d.Signal) || !e.holdsUp(s) {
+	// After a repeat it may have taken the first, in a handler or with sigwait, and still be at work on that.
+	return s.pending.Has(d.Signal) && s.blocked.Has(d.Signal) && (!e.Repeated || d.pending)
+}
+
+func (e *evidence) blocked(s *subject) *record.Diagnosis {
+	if !e.keepsPending(s) || !e.holdsUp(s) {
 		return nil
 	}
-	// It has taken the first, in a handler or with sigwait, and is still at work on that.
-	if e.Repeated && !d.pending {
+	return blockedBy(s, e.Delivery.Signal)
+}
+
+func blockedBy(s *subject, sig syscall.Signal) *record.Diagnosis {
+	return &record.Diagnosis{Cause: result.SignalBlocked, Fix: "Unblock it in one thread, or take it with sigwait or a signalfd.",
+		Why: fmt.Sprintf("%s blocks %s in every thread, and the signal is still pending.", s, signals.Name(sig))}
+}
+
+func (e *evidence) selfLocked(s *subject) *record.Diagnosis {
+	if s.selfLocked == nil || !e.holdsUp(s) {
 		return nil
 	}
-	return &record.Diagnosis{Cause: result.SignalBlocked, Why: fmt.Sprintf("%s blocks %s in every thread, and the signal is still pending.", s, e.signal()),
-		Fix: "Unblock it in one thread, or take it with sigwait or a signalfd."}
+	return &record.Diagnosis{Cause: result.Deadlock, Fix: "A handler may interrupt the holder of any lock, so have it only set a flag or write to a pipe.",
+		Why: fmt.Sprintf("%s waits with no limit for a lock that no other thread can release.", s)}
 }
 
 func (e *evidence) pid1(s *subject) *record.Diagnosis {
@@ -123,35 +160,6 @@ func (e *evidence) deadlock(s *subject) *record.Diagnosis {
 		return nil
 	}
 	return &record.Diagnosis{Cause: result.Deadlock, Why: fmt.Sprintf("In %s, %s.", s, s.stacks.deadlock), Fix: s.stacks.fix}
-}
-
-// openConnection needs a sign that the server is stopping and the connection
-// is what is left: an open one alone is also what a deaf server has.
-func (e *evidence) openConnection(s *subject) *record.Diagnosis {
-	// A shutdown that spins or sleeps is slow for its own reasons.
-	if e.Delivery.Signal == 0 || !e.Loaded && (s.spinning != nil || s.sleeps() || s.stacks.pastConnections) {
-		return nil
-	}
-	const fix = "When stopping, close idle connections, answer with `Connection: close`, and give the rest a deadline."
-	accepting := s.in(func(c procfs.Call) bool { return c.Kind == "accept" || c.Kind == "poll" })
-	for _, c := range s.sockets {
-		serves := func(s *subject) bool {
-			return slices.ContainsFunc(s.sockets, func(l procfs.Socket) bool { return l.Serves(c.Local.Addr(), int(c.Local.Port())) })
-		}
-		reads := func(call procfs.Call) bool {
-			return call.Kind == "read" && s.fds[int(call.Arg)] == c.Descriptor()
-		}
-		switch {
-		case c.Listening || !e.holdsUp(s) && slices.ContainsFunc(e.subjects, serves):
-		case serves(s) && !accepting && s.in(reads), !serves(s) && slices.Contains(e.Ports, int(c.Local.Port())):
-			return &record.Diagnosis{Cause: result.OpenConnection, Fix: fix,
-				Why: fmt.Sprintf("%s accepts no more connections, but is still waiting on the open one from %s.", s, c.Remote)}
-		case s.runtime == "" && reads(s.mainCall()) && !accepting && e.holdsUp(s):
-			return &record.Diagnosis{Cause: result.OpenConnection, Fix: "When stopping, shut the connection down, or give its reads a deadline.",
-				Why: fmt.Sprintf("%s is still waiting to read from its connection with %s.", s, c.Remote)}
-		}
-	}
-	return nil
 }
 
 // sleeps reports whether the thread that drives the shutdown only lets time pass.

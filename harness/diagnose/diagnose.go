@@ -24,6 +24,8 @@ type Scene struct {
 	Loaded       bool     // the case's load keeps it busy
 	// Raced says that the signal came at a point, in a target that is not just slow to stop.
 	Raced bool
+	// Remedies is nil unless the target itself has hung.
+	Remedies *Remedies
 	// Wait lets time pass, and Dump gets a runtime's stacks, which may end it.
 	Wait func(time.Duration)
 	Dump func(pid int, ends bool) string
@@ -48,6 +50,8 @@ type subject struct {
 	shell   bool
 	// opaque says that its calls cannot be read, so it may be in any.
 	opaque bool
+	// selfLocked is a thread that waits for a lock which nobody else can release.
+	selfLocked *procfs.Thread
 	// timed says that a thread polls with a timeout, as Go does while it has a timer.
 	timed bool
 	// spinning is a thread that works without waiting.
@@ -83,6 +87,11 @@ func Diagnose(scene Scene) record.Diagnosis {
 	sockets, _ := procfs.Sockets() // Without them, the rules about connections give no cause.
 	e := gather(scene, tree, sockets)
 	e.findSpinning()
+	e.inbound, e.outbound = e.links()
+	if d := e.causeByTrial(); d != nil {
+		d.Detail = e.describe()
+		return *d
+	}
 	dumps := 0
 	for _, s := range e.subjects {
 		if s.answersQuit() && dumps < maxDumps {
@@ -105,8 +114,11 @@ func gather(scene Scene, tree []procfs.Process, all []procfs.Socket) *evidence {
 
 type evidence struct {
 	Scene
-	subjects []*subject
-	unlisted int
+	subjects          []*subject
+	unlisted          int
+	inbound, outbound []link
+	// tried says that remedies were, and untried that the host refused one.
+	tried, untried bool
 }
 
 func (e *evidence) find(pid int) *subject {

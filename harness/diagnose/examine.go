@@ -20,6 +20,9 @@ func (e *evidence) examine(p procfs.Process, all []procfs.Socket) *subject {
 	for _, t := range s.threads {
 		call := t.Call()
 		s.calls = append(s.calls, call)
+		if s.runtime == "" && t.WaitsForOwnLock(len(s.threads)) {
+			s.selfLocked = &t
+		}
 		s.blocked &= t.Masks().Blocked
 		// A thread that runs may be on its way to such a wait.
 		s.timed = s.timed || call.Name == "" || call.Name == "epoll_wait" && !t.PollsForever()

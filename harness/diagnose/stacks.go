@@ -20,13 +20,12 @@ const (
 
 // stacks is what a runtime's own dump shows.
 type stacks struct {
-	text            string // the threads that matter
-	deadlock, fix   string
-	shuttingDown    bool
-	sleeping        bool // the shutdown is only letting time pass
-	pastConnections bool // what it waits for is not a client
-	waitsForChild   bool
-	noHandlers      bool // the program has asked for no signal
+	text          string // the threads that matter
+	deadlock, fix string
+	shuttingDown  bool
+	sleeping      bool // the shutdown is only letting time pass
+	waitsForChild bool
+	noHandlers    bool // the program has asked for no signal
 }
 
 // runtimeOf recognises a runtime by what is loaded, not by its name.

@@ -89,8 +89,6 @@ func judgeGo(list []goroutine, timers bool) stacks {
 	var waits []string
 	for _, g := range list {
 		s.sleeping = s.sleeping || g.id == "1" && g.state == "sleep"
-		// Only Shutdown waits for an HTTP connection that is in no handler.
-		s.pastConnections = s.pastConnections || g.id == "1" && g.locking() || !g.own && g.in("net/http.(*conn).serve")
 		s.waitsForChild = s.waitsForChild || g.in("os.(*Process).Wait")
 		if !g.stuck() {
 			others = append(others, g.stack)
@@ -102,7 +100,7 @@ func judgeGo(list []goroutine, timers bool) stacks {
 		}
 	}
 	if slices.ContainsFunc(list, func(g goroutine) bool { return g.in("net/http.(*Server).Shutdown") }) {
-		s.sleeping, s.pastConnections = false, false
+		s.sleeping = false
 	}
 	s.text = showStacks(slices.Concat(stuck, others))
 	if len(waits) > 0 && deadlocked(list, timers) {

@@ -29,8 +29,14 @@ func (t *javaThread) handlesSignal() bool {
 	return strings.HasPrefix(t.name, `"SIG`) && strings.HasSuffix(t.name, ` handler"`)
 }
 
+// joins leaves out a wait for a virtual thread, which no dump shows and so may be at work.
 func (t *javaThread) joins() bool {
-	return t.state == "WAITING" && (t.has("at java.lang.Thread.join(") || t.has("(a java.lang.Thread)"))
+	return t.state == "WAITING" && !t.has("at java.lang.VirtualThread.join") && (t.has("at java.lang.Thread.join(") || t.has("(a java.lang.Thread)"))
+}
+
+// servesVirtualThreads reports whether it is there only once a virtual thread has been made.
+func (t *javaThread) servesVirtualThreads() bool {
+	return strings.HasPrefix(t.name, `"VirtualThread-`) || t.has("jdk.internal.vm.Continuation.run")
 }
 
 // own reports whether it runs any of the program's code.
@@ -94,7 +100,7 @@ func ownerOf(t *javaThread, list []*javaThread, summary string) *javaThread {
 		return list[i]
 	}
 	others := slices.DeleteFunc(slices.Clone(list), func(h *javaThread) bool { return h.wants == t.wants || !h.own() || h.handlesSignal() })
-	if len(others) == 1 && others[0].exiting() {
+	if len(others) == 1 && others[0].exiting() && !slices.ContainsFunc(list, (*javaThread).servesVirtualThreads) {
 		return others[0]
 	}
 	return nil

@@ -38,7 +38,6 @@ func judgeJava(threads []*javaThread) (s stacks) {
 		return len(hooks) > 0 && !slices.ContainsFunc(hooks, func(t *javaThread) bool { return !test(t) })
 	}
 	s.waitsForChild = all(func(t *javaThread) bool { return t.has("Process") && t.has(".waitFor(") })
-	s.pastConnections = all(func(t *javaThread) bool { return t.wants != "" })
 	// A hook that sleeps in a library may be polling for its connections.
 	s.sleeping = all(func(t *javaThread) bool {
 		return len(t.lines) > 1 && hasPrefix(t.lines[0], "at java.lang.Thread.sleep") && !t.has("Server") && !t.has("Connect")

@@ -14,26 +14,23 @@ func (e *Echo) Expect(echo []byte) { e.want = echo }
 // Pending reports whether the announced echo has yet to come.
 func (e *Echo) Pending() bool { return len(e.want) > 0 }
 
-// Filter returns raw without the echo. An echoed newline stays, so that the
-// answer to a prompt is a line of its own, as on the screen.
-func (e *Echo) Filter(raw []byte) []byte {
+// Cut returns the output before and after the echo, and the echo once it has come.
+func (e *Echo) Cut(raw []byte) (before, echo, after []byte) {
 	if !e.Pending() {
-		return raw
+		return raw, nil, nil
 	}
 	data := append(e.held, raw...)
 	if before, after, found := bytes.Cut(data, e.want); found {
-		if bytes.HasSuffix(e.want, []byte("\n")) {
-			before = append(before, '\n')
-		}
+		echo = e.want
 		*e = Echo{}
-		return append(before, after...)
+		return before, echo, after
 	}
 	from := max(len(data)-len(e.want)+1, 0)
 	for !bytes.HasPrefix(e.want, data[from:]) {
 		from++
 	}
 	e.held = bytes.Clone(data[from:])
-	return data[:from]
+	return data[:from], nil, nil
 }
 
 // Cancel gives up on the echo and returns the output that was held back.

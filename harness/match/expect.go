@@ -78,12 +78,15 @@ func (e *Expect) group() []*Pattern {
 }
 
 // block takes whole lines.
-func (e *Expect) block(block []byte) {
-	count(e.rules.Never, e.never, block)
-	count(e.rules.Once, e.once, block)
+func (e *Expect) block(block []byte, from Stream) {
+	count(e.rules.Never, e.never, block, from)
+	count(e.rules.Once, e.once, block, from)
 	for len(block) > 0 && (e.rules.Exact || e.group() != nil) {
 		var line []byte
 		if group := e.group(); len(group) == 1 && !e.rules.Exact {
+			if !group[0].reads(from) {
+				return
+			}
 			var found bool
 			_, block, found = group[0].find(block)
 			if found {
@@ -92,12 +95,15 @@ func (e *Expect) block(block []byte) {
 			continue
 		}
 		line, block = cutLine(block)
-		e.place(line, func(p *Pattern) bool { return p.Match(line) })
+		e.place(line, func(p *Pattern) bool { return p.reads(from) && p.Match(line) })
 	}
 }
 
-func count(patterns []*Pattern, hits []Hits, block []byte) {
+func count(patterns []*Pattern, hits []Hits, block []byte, from Stream) {
 	for i, p := range patterns {
+		if !p.reads(from) {
+			continue
+		}
 		for line, rest, found := p.find(block); found; line, rest, found = p.find(rest) {
 			hits[i].add(line)
 		}
@@ -114,8 +120,8 @@ func (e *Expect) scans() map[*Pattern]*scan {
 }
 
 // long takes a long line by its start and its finished scans.
-func (e *Expect) long(start []byte, scans map[*Pattern]*scan) {
-	matches := func(p *Pattern) bool { return scans[p].end >= 0 }
+func (e *Expect) long(start []byte, scans map[*Pattern]*scan, from Stream) {
+	matches := func(p *Pattern) bool { return p.reads(from) && scans[p].end >= 0 }
 	tally := func(patterns []*Pattern, hits []Hits) {
 		for i, p := range patterns {
 			if matches(p) {

@@ -114,7 +114,7 @@ func (q question) streamed(pieces []string) answer {
 	var cleaner Cleaner
 	var waits Waits
 	expect := NewExpect(rules)
-	source, cursor := NewSource(expect), waits.NewCursor()
+	source, cursor := NewSource(expect, ""), waits.NewCursor("")
 	waits.Arm(compileAll(q.waits))
 	for _, piece := range pieces {
 		text := cleaner.Clean([]byte(piece))
@@ -191,8 +191,8 @@ func TestLongLinesAgreeWithTheReference(t *testing.T) {
 
 func TestAnEndlessLineTakesBoundedMemory(t *testing.T) {
 	var waits Waits
-	source := NewSource(NewExpect(Rules{Never: compileAll([]item{{Text, "y"}, {Regex, "y.*z"}})}))
-	cursor := waits.NewCursor()
+	source := NewSource(NewExpect(Rules{Never: compileAll([]item{{Text, "y"}, {Regex, "y.*z"}})}), "")
+	cursor := waits.NewCursor("")
 	waits.Arm(compileAll([]item{{Regex, `y\d+`}}))
 	piece := []byte(strings.Repeat("x", 64<<10))
 	for range 1000 {

@@ -21,9 +21,28 @@ const (
 	Regex             // a regular expression, within a line
 )
 
+// Stream is stdout or stderr. The empty one is either.
+type Stream string
+
+// The streams.
+const (
+	Stdout Stream = "stdout"
+	Stderr Stream = "stderr"
+)
+
+// From gives a pattern that matches only in one stream.
+func (p *Pattern) From(stream Stream) *Pattern {
+	narrowed := *p
+	narrowed.from = stream
+	return &narrowed
+}
+
+func (p *Pattern) reads(stream Stream) bool { return p.from == "" || p.from == stream }
+
 // Pattern matches single lines. It is safe for concurrent use.
 type Pattern struct {
 	kind Kind
+	from Stream
 	// literal is in every matching line, so a search can skip to it.
 	literal []byte
 	re      *regexp.Regexp
@@ -52,14 +71,15 @@ func Compile(kind Kind, text string) (*Pattern, error) {
 // patternKey is equal for patterns that are written alike.
 type patternKey struct {
 	kind Kind
+	from Stream
 	text string
 }
 
 func (p *Pattern) key() patternKey {
 	if p.kind == Regex {
-		return patternKey{p.kind, p.re.String()}
+		return patternKey{p.kind, p.from, p.re.String()}
 	}
-	return patternKey{p.kind, string(p.literal)}
+	return patternKey{p.kind, p.from, string(p.literal)}
 }
 
 // end returns where the first match in the line ends, or -1.

@@ -6,12 +6,13 @@ import "bytes"
 // the same Expect without mixing their unfinished lines.
 type Source struct {
 	expect  *Expect
+	from    Stream
 	partial []byte             // the unfinished line; only its start, if long
 	long    map[*Pattern]*scan // set while the unfinished line is long
 }
 
 // NewSource makes one.
-func NewSource(expect *Expect) *Source { return &Source{expect: expect} }
+func NewSource(expect *Expect, from Stream) *Source { return &Source{expect: expect, from: from} }
 
 // Write takes text that a Cleaner has cleaned.
 func (s *Source) Write(text []byte) {
@@ -25,7 +26,7 @@ func (s *Source) Write(text []byte) {
 		text = rest
 	}
 	whole := bytes.LastIndexByte(text, '\n') + 1
-	s.expect.block(text[:whole])
+	s.expect.block(text[:whole], s.from)
 	s.add(text[whole:])
 }
 
@@ -52,12 +53,12 @@ func (s *Source) add(piece []byte) {
 
 func (s *Source) endLine() {
 	if s.long == nil {
-		s.expect.block(append(s.partial, '\n'))
+		s.expect.block(append(s.partial, '\n'), s.from)
 	} else {
 		for _, scan := range s.long {
 			scan.finish()
 		}
-		s.expect.long(s.partial, s.long)
+		s.expect.long(s.partial, s.long, s.from)
 	}
 	s.partial, s.long = s.partial[:0], nil
 }

@@ -48,6 +48,7 @@ func (w *Waits) waiting() bool { return w.matched < len(w.chain) }
 // Cursor is one stream's place in its current line.
 type Cursor struct {
 	waits    *Waits
+	from     Stream
 	line     []byte // since the last match; its end only, if long
 	searched int    // how much of line the current pattern has failed on
 	long     *scan
@@ -56,8 +57,8 @@ type Cursor struct {
 }
 
 // NewCursor makes one for a stream that feeds the waits.
-func (w *Waits) NewCursor() *Cursor {
-	c := &Cursor{waits: w}
+func (w *Waits) NewCursor(from Stream) *Cursor {
+	c := &Cursor{waits: w, from: from}
 	w.cursors = append(w.cursors, c)
 	return c
 }
@@ -73,7 +74,7 @@ func (c *Cursor) reset() {
 	if c.long != nil {
 		c.long.finish()
 	}
-	*c = Cursor{waits: c.waits, line: c.line[:0]}
+	*c = Cursor{waits: c.waits, from: c.from, line: c.line[:0]}
 }
 
 // Write takes text that a Cleaner has cleaned.
@@ -132,6 +133,7 @@ func (c *Cursor) endLine() {
 func (c *Cursor) try(whole bool) bool {
 	p, end := c.waits.chain[c.waits.matched], -1
 	switch {
+	case !p.reads(c.from):
 	case c.long != nil && c.long.pattern == p:
 		if whole {
 			c.long.finish()

@@ -16,9 +16,12 @@ type Launch struct {
 	Args, Env []string
 	// Stdio stays the caller's to close.
 	Stdio [3]FD
-	// Terminal says that Stdio[0] is a terminal, whose foreground the job takes.
-	Terminal bool
-	Ignore   signals.Set
+	// Terminal, if it has one, becomes the controlling terminal, whose foreground the job takes.
+	Terminal    FD
+	HasTerminal bool
+	// User is nil for sigtest's own.
+	User   *syscall.Credential
+	Ignore signals.Set
 	// Trace, if set, has its calls followed from its first.
 	Trace *trace.Plan
 
@@ -29,6 +32,15 @@ type Launch struct {
 	// MountsOf is a process whose mounts it sees in place of the supervisor's.
 	// It goes with PID1 or Inside.
 	MountsOf int
+}
+
+// descriptors lists those that go to the supervisor with it.
+func (l *Launch) descriptors() []int {
+	fds := []int{int(l.Stdio[0]), int(l.Stdio[1]), int(l.Stdio[2])}
+	if l.HasTerminal {
+		return append(fds, int(l.Terminal))
+	}
+	return fds
 }
 
 func (l *Launch) inNamespace() bool { return l.PID1 || l.Inside != 0 }

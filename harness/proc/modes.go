@@ -47,6 +47,12 @@ func (m Modes) changesFrom(start Modes) (changes []string) {
 // EOF is the key that ends the input.
 func (m Modes) EOF() byte { return m.Cc[unix.VEOF] }
 
+// StartKey is the key that undoes Ctrl-S.
+func (m Modes) StartKey() byte { return m.Cc[unix.VSTART] }
+
+// Echoes reports whether what is typed is shown.
+func (m Modes) Echoes() bool { return m.Lflag&unix.ECHO != 0 }
+
 // Canonical reports whether input is passed on by lines.
 func (m Modes) Canonical() bool { return m.Lflag&unix.ICANON != 0 }
 

@@ -18,6 +18,8 @@ const (
 	recvFlags  = 0
 	sendFlags  = 0
 	waitAll    = 0
+	// SetPipeSize is no command of fcntl here.
+	SetPipeSize = -1
 )
 
 func self() string {
@@ -134,9 +136,6 @@ func ClaimPorts(block int) (FD, error) {
 	adopt([]int{int(fd)})
 	return fd, err
 }
-
-// EphemeralPorts gives the range from which connections take their ports.
-func EphemeralPorts() (low, high int) { return 49152, 65535 }
 
 func openPidfd(int) FD { return None }
 

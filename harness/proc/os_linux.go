@@ -2,7 +2,6 @@ package proc
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"os/signal"
@@ -23,6 +22,8 @@ const (
 	recvFlags  = unix.MSG_CMSG_CLOEXEC
 	sendFlags  = unix.MSG_NOSIGNAL
 	waitAll    = unix.WALL
+	// SetPipeSize is that command of fcntl.
+	SetPipeSize = unix.F_SETPIPE_SZ
 )
 
 // self still works after the binary has been replaced or removed.
@@ -120,14 +121,6 @@ func ClaimPorts(block int) (FD, error) {
 func socket(family int) (FD, error) {
 	fd, err := unix.Socket(family, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	return FD(fd), err
-}
-
-// EphemeralPorts gives the range from which connections take their ports.
-func EphemeralPorts() (low, high int) {
-	low, high = 32768, 60999
-	text, _ := os.ReadFile("/proc/sys/net/ipv4/ip_local_port_range")
-	_, _ = fmt.Sscan(string(text), &low, &high)
-	return low, high
 }
 
 // openPidfd gives a descriptor that is readable once the child has ended, or None.

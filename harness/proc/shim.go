@@ -23,7 +23,7 @@ type shimFailure struct {
 // and process group.
 func spawn(l *Launch, attr *syscall.ProcAttr) (int, error) {
 	if !l.needsShim() {
-		attr.Dir, attr.Env, attr.Sys.Ptrace = l.Dir, l.Env, l.Trace != nil
+		attr.Dir, attr.Env, attr.Sys.Ptrace, attr.Sys.Credential = l.Dir, l.Env, l.Trace != nil, l.User
 		return syscall.ForkExec(l.Path, l.Args, attr)
 	}
 	ours, theirs, err := socketPair()
@@ -69,9 +69,26 @@ func shim() {
 	for _, sig := range l.Ignore.List() {
 		ignore(sig)
 	}
+	if l.User != nil {
+		exitOn(become(l.User), false)
+	}
 	exitOn(syscall.Chdir(l.Dir), false)
 	if l.Trace != nil {
 		exitOn(askToBeTraced(), false)
 	}
 	exitOn(syscall.Exec(l.Path, l.Args, l.Env), false)
+}
+
+func become(user *syscall.Credential) error {
+	var groups []int
+	for _, group := range user.Groups {
+		groups = append(groups, int(group))
+	}
+	if err := syscall.Setgroups(groups); err != nil {
+		return err
+	}
+	if err := syscall.Setgid(int(user.Gid)); err != nil {
+		return err
+	}
+	return syscall.Setuid(int(user.Uid))
 }

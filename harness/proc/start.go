@@ -11,7 +11,7 @@ import (
 )
 
 // start runs a job in a process group of its own, as a shell would. fds are
-// our copies of the Launch's Stdio.
+// our copies of the Launch's descriptors.
 func (s *server) start(l *Launch, fds []int) (pid int, err error) {
 	defer func() {
 		for _, fd := range fds {
@@ -23,7 +23,7 @@ func (s *server) start(l *Launch, fds []int) (pid int, err error) {
 			s.releaseTerminal()
 		}
 	}()
-	if len(fds) != len(l.Stdio) { // The kernel drops those that do not fit.
+	if len(fds) != len(l.descriptors()) { // The kernel drops those that do not fit.
 		return 0, unix.EMFILE
 	}
 	if l.Inside != 0 && !s.jobs[l.Inside] { // Its pid may be another process's by now.
@@ -31,11 +31,12 @@ func (s *server) start(l *Launch, fds []int) (pid int, err error) {
 	}
 	attr := &syscall.ProcAttr{Sys: &syscall.SysProcAttr{Setpgid: true},
 		Files: []uintptr{uintptr(fds[0]), uintptr(fds[1]), uintptr(fds[2])}}
-	if l.Terminal {
-		if err := unix.IoctlSetInt(fds[0], unix.TIOCSCTTY, 0); err != nil {
+	if l.HasTerminal {
+		terminal := fds[len(l.Stdio)]
+		if err := unix.IoctlSetInt(terminal, unix.TIOCSCTTY, 0); err != nil {
 			return 0, err
 		}
-		s.terminal = fds[0]
+		s.terminal = terminal
 		attr.Sys.Foreground, attr.Sys.Ctty = true, s.terminal
 	}
 	fork := func() (int, error) { return s.spawnJob(l, attr) }

@@ -63,7 +63,7 @@ func newSupervisor(pid int, socket FD) *Supervisor {
 // Start runs a program. Its error is a syscall.Errno, a NamespaceError, a trace.Fault or Err.
 func (s *Supervisor) Start(l *Launch) (*Job, error) {
 	defer s.apply()
-	s.writer.attach = []int{int(l.Stdio[0]), int(l.Stdio[1]), int(l.Stdio[2])}
+	s.writer.attach = l.descriptors()
 	pid, err := s.call(request{Op: opStart, Launch: l})
 	if err != nil {
 		return nil, err

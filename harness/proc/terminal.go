@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"sigtest/harness/screen"
 
 	"golang.org/x/sys/unix"
 )
@@ -33,7 +34,18 @@ func (t *Terminal) configure() error {
 	if err := unix.IoctlSetTermios(int(t.Slave), setTermios, &t.start.Termios); err != nil {
 		return err
 	}
-	return unix.IoctlSetWinsize(int(t.Slave), unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 80})
+	return t.Resize(screen.Columns, screen.Rows)
+}
+
+// Resize also sends WINCH to the foreground.
+func (t *Terminal) Resize(columns, rows int) error {
+	return unix.IoctlSetWinsize(int(t.Slave), unix.TIOCSWINSZ, &unix.Winsize{Row: uint16(rows), Col: uint16(columns)})
+}
+
+// Stopped reports whether a write to it would wait, as after Ctrl-S.
+func (t *Terminal) Stopped() bool {
+	fds := []unix.PollFd{{Fd: int32(t.Slave), Events: unix.POLLOUT}}
+	return Poll(fds, 0) == nil && fds[0].Revents == 0
 }
 
 // Close hangs the terminal up.

@@ -28,3 +28,10 @@ func Consumed(_, _ netip.AddrPort, _ uint64) bool { return false }
 
 // Unread cannot see the server's socket.
 func Unread(_, _ netip.AddrPort) bool { return false }
+
+func timeoutOf(int) timeout { return timeout{} }
+
+func unixEnds(int, int) (accepted, named bool) { return false, false }
+
+// HangUp cannot reach another process's socket.
+func HangUp(int, int) bool { return false }

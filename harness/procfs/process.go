@@ -37,6 +37,12 @@ type Process struct {
 
 func (p Process) String() string { return p.Name + " (pid " + strconv.Itoa(p.PID) + ")" }
 
+// Is reports whether the process has a name, as far as the kernel keeps one.
+func (p Process) Is(name string) bool {
+	const longest = 15
+	return p.Name == name[:min(len(name), longest)]
+}
+
 // Default reports whether the process leaves sig to its default action, as far
 // as the masks show: a thread inside sigwait looks the same.
 func (p Process) Default(sig syscall.Signal) bool {

@@ -2,6 +2,7 @@ package procfs
 
 import (
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -55,4 +56,23 @@ func syscallName(number int) (name, kind string) {
 		return name, kind
 	}
 	return "system call " + strconv.Itoa(number), ""
+}
+
+// timeoutOf leaves out futex, whose limit depends on its operation.
+func timeoutOf(number int) timeout {
+	switch number {
+	case unix.SYS_NANOSLEEP:
+		return timeout{index: 0, fraction: time.Nanosecond}
+	case unix.SYS_CLOCK_NANOSLEEP:
+		return timeout{index: 2, fraction: time.Nanosecond, clocked: true}
+	case unix.SYS_PPOLL, unix.SYS_RT_SIGTIMEDWAIT:
+		return timeout{index: 2, fraction: time.Nanosecond}
+	case unix.SYS_EPOLL_PWAIT2:
+		return timeout{index: 3, fraction: time.Nanosecond}
+	case unix.SYS_PSELECT6:
+		return timeout{index: 4, fraction: time.Nanosecond}
+	case unix.SYS_EPOLL_PWAIT:
+		return timeout{index: 3, millis: true}
+	}
+	return olderTimeout(number)
 }

@@ -1,6 +1,10 @@
 package procfs
 
-import "golang.org/x/sys/unix"
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 // olderSyscall names the calls that newer architectures lack.
 func olderSyscall(number int) (name, kind string) {
@@ -17,4 +21,16 @@ func olderSyscall(number int) (name, kind string) {
 		return "open", ""
 	}
 	return "", ""
+}
+
+func olderTimeout(number int) timeout {
+	switch number {
+	case unix.SYS_POLL:
+		return timeout{index: 2, millis: true}
+	case unix.SYS_EPOLL_WAIT:
+		return timeout{index: 3, millis: true}
+	case unix.SYS_SELECT:
+		return timeout{index: 4, fraction: time.Microsecond}
+	}
+	return timeout{}
 }

@@ -3,3 +3,5 @@
 package procfs
 
 func olderSyscall(int) (name, kind string) { return "", "" }
+
+func olderTimeout(int) timeout { return timeout{} }

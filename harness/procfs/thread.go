@@ -51,11 +51,14 @@ type Call struct {
 	Name string // empty if the thread runs or cannot be read
 	Kind string // as in `wait: {blocked: KIND}`; may be empty
 	Arg  uint64 // the first argument
+	Args [6]uint64
+
+	number int
 }
 
 // Call needs no privilege, unless the process has changed its user.
 func (t Thread) Call() Call {
-	number, arg, ok := parseSyscall(t.read("syscall"))
+	number, args, ok := parseSyscall(t.read("syscall"))
 	if !ok || foreign(t.owner) {
 		return Call{}
 	}
@@ -70,17 +73,19 @@ func (t Thread) Call() Call {
 			name, kind = "poll", "poll"
 		}
 	}
-	return Call{name, kind, arg}
+	return Call{name, kind, args[0], args, number}
 }
 
-func parseSyscall(text []byte) (number int, arg uint64, ok bool) {
+func parseSyscall(text []byte) (number int, args [6]uint64, ok bool) {
 	fields := bytes.Fields(text)
-	if len(fields) < 2 {
-		return 0, 0, false
+	if len(fields) <= len(args) {
+		return 0, args, false
 	}
 	number, err := strconv.Atoi(string(fields[0]))
-	arg, _ = strconv.ParseUint(string(fields[1]), 0, 64)
-	return number, arg, err == nil && number >= 0
+	for i := range args {
+		args[i], _ = strconv.ParseUint(string(fields[i+1]), 0, 64)
+	}
+	return number, args, err == nil && number >= 0
 }
 
 // MayAwait reports whether the main thread is in sigwait, or on its way out of
@@ -102,10 +107,7 @@ func (p Process) MayAwait(sig syscall.Signal) bool {
 }
 
 // PollsForever reports whether the thread's epoll_wait has the timeout -1.
-func (t Thread) PollsForever() bool {
-	fields := bytes.Fields(t.read("syscall"))
-	return len(fields) > 4 && bytes.HasSuffix(fields[4], []byte("ffffffff"))
-}
+func (t Thread) PollsForever() bool { return int32(t.Call().Args[3]) == -1 }
 
 // blockedIn reports whether the thread waits in that kind of call.
 func (t Thread) blockedIn(kind string) bool {

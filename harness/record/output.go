@@ -18,6 +18,14 @@ type Output struct {
 	Unread string
 }
 
+// Screen is what a full-screen target showed last.
+type Screen struct {
+	Text string
+	At   time.Duration
+	// Since and Until bound the time in which its output was fragments of screens.
+	Since, Until time.Duration
+}
+
 // Lines is the head and tail of an output.
 type Lines struct {
 	Kept  []Line

@@ -28,6 +28,8 @@ type Record struct {
 	Teardown []*Halt
 
 	Output *Output
+	// Screen is nil unless the target drew on the whole of one.
+	Screen *Screen
 	// Files has one entry for each of the case's expect.files.
 	Files []Files
 	// FilesAtStart is the same from when the target started. Only a moved run has it.
@@ -111,6 +113,8 @@ type Stimulus struct {
 	// Unhandled says that the signal was sent while the target left it to its default action.
 	Unhandled bool
 	HangsUp   bool
+	// ToChild says that only one descendant got the signal.
+	ToChild bool
 	// AtPoint says that the target was held at a point for it.
 	AtPoint bool
 	// Discarded is set if the signal ends programs by default, and the kernel dropped it for every receiver.

@@ -34,6 +34,8 @@ const (
 	LeftBehind Code = "left-behind"
 	// FalseSuccess is an exit with 0 that leaves the work undone.
 	FalseSuccess Code = "false-success"
+	// Zombie is a wait for reaping that was not met.
+	Zombie Code = "zombie"
 	// TerminalWait is a wait for the terminal that was not met.
 	TerminalWait Code = "terminal-wait"
 )
@@ -51,5 +53,8 @@ const (
 	Deadlock       Cause = "deadlock"
 	SignalLost     Cause = "signal-lost"
 	OpenConnection Cause = "open-connection"
+	OpenDependency Cause = "open-dependency"
+	BlockedOutput  Cause = "blocked-output"
+	WaitsForInput  Cause = "waits-for-input"
 	BusyLoop       Cause = "busy-loop"
 )

@@ -107,6 +107,7 @@ const (
 	EventStep     EventKind = "step"     // a step other than a signal
 	EventSignal   EventKind = "signal"   // the text is the signal's name
 	EventOutput   EventKind = "output"   // one line
+	EventScreen   EventKind = "screen"   // one row of a full-screen target's last screen
 	EventOmitted  EventKind = "omitted"  // stands for what was cut from a long timeline
 	EventRequest  EventKind = "request"  // a request's outcome
 	EventHelper   EventKind = "helper"   // a setup or teardown command

@@ -19,18 +19,18 @@ import (
 
 // Case is one case of a spec, after defaults and matrix.
 type Case struct {
-	Name            string
-	File            *File
-	Line            int
-	Run             Command
-	Dir, Copy       Text
-	Env             []Variable
-	Files           []Entry[Text, Text]
-	Setup, Teardown []Command
-	TTY, PID1       bool
-	Ignore          signals.Set
-	Timeout         timing.Stretched
-	Locks           []string
+	Name                   string
+	File                   *File
+	Line                   int
+	Run                    Command
+	Dir, Copy, Stdin, User Text
+	Env                    []Variable
+	Files                  []Entry[Text, Text]
+	Setup, Teardown        []Command
+	TTY, PID1              bool
+	Ignore                 signals.Set
+	Timeout                timing.Stretched
+	Locks                  []string
 	// Sweep is a number of moments. SweepCalls excludes it.
 	Sweep      int
 	SweepCalls bool
@@ -73,6 +73,11 @@ func (c *Case) fromSpec(path Text, spelling string) string {
 		return spelling
 	}
 	return filepath.Join(c.File.Dir, spelling)
+}
+
+// Sets reports whether the case's env has a variable.
+func (c *Case) Sets(name string) bool {
+	return slices.ContainsFunc(c.Env, func(v Variable) bool { return v.Name == name })
 }
 
 // OwnsFolder reports whether the working folder is a copy or in $TMP.

@@ -79,6 +79,8 @@ func caseTable(step Value[Step]) *Table[Case] {
 		Field("teardown", "Helper commands that always run after the target and must exit 0.",
 			ListOf(CommandValue), func(c *Case, v []Command) { c.Teardown = v }),
 		Field("tty", "true (default): a foreground job on an 80x24 terminal. false: pipes.", BoolValue, func(c *Case, v bool) { c.TTY = v }),
+		Field("stdin", "A file that the target reads from, such as /dev/null. It is relative to dir.", PathValue, func(c *Case, v Text) { c.Stdin = v }),
+		Field("user", "The name or uid of the user whom the target runs as. It needs root.", PathValue, func(c *Case, v Text) { c.User = v }),
 		Field("pid1", "Run the target as PID 1 of a new PID namespace, as in a container.", BoolValue, func(c *Case, v bool) { c.PID1 = v }),
 		Field("ignore", "Signals that start out ignored, as under nohup.", ListOf(ignorable), func(c *Case, v []syscall.Signal) {
 			for _, sig := range v {
@@ -92,7 +94,7 @@ func caseTable(step Value[Step]) *Table[Case] {
 			sweepValue, func(c *Case, v int) { c.Sweep, c.SweepCalls = max(v, 0), v == everyCall }),
 		Field("tags", "Labels for --tag and --skip-tag.", ListOf(label), func(c *Case, v []string) { c.Tags = v }),
 		Field("skip", "The reason to skip the case.", skipReason, func(c *Case, v string) { c.Skip = v }),
-		Field("needs", "Programs on PATH, or pid1. The case is skipped if one is missing.", ListOf(PathValue), func(c *Case, v []Text) { c.Needs = v }),
+		Field("needs", "Programs on PATH, pid1 or root. The case is skipped if one is missing.", ListOf(PathValue), func(c *Case, v []Text) { c.Needs = v }),
 		Field("steps", "What to do to the target, in order.", ListOf(step), func(c *Case, v []Step) { c.Steps = v }),
 		readEarlier[Case]("expect", "How the target must end.", expectTable.schema),
 	}}

@@ -48,7 +48,7 @@ func (d *decoder) check(c *Case, o *outline, sound bool) {
 
 // checkSteps refuses steps that cannot work or would test nothing, and counts the stimuli.
 func (d *decoder) checkSteps(c *Case) (stimuli int) {
-	course, ready := Course{TTY: c.TTY}, false
+	course, ready := Course{TTY: c.TTY, StdinIsFile: !c.Stdin.IsEmpty()}, false
 	last := c.LastStimulus()
 	for i, s := range c.Steps {
 		traits := s.Action.Traits()
@@ -65,7 +65,7 @@ func (d *decoder) checkSteps(c *Case) (stimuli int) {
 			d.reportAt(s.Line, follower.Follow(&course))
 		}
 		if traits.Restarts {
-			course, ready = Course{TTY: c.TTY}, false
+			course, ready = Course{TTY: c.TTY, StdinIsFile: !c.Stdin.IsEmpty()}, false
 		}
 	}
 	return stimuli
@@ -77,6 +77,8 @@ func (c *Course) admits(t Traits) error {
 		return Faultf("remove `tty: false`, or send a signal instead", "the step needs a terminal, and the case has none")
 	case (t.NeedsTerminal || t.NeedsInput) && c.HungUp:
 		return Faultf("move the step before hangup", "the terminal is gone after hangup")
+	case t.NeedsInput && c.StdinIsFile && !c.TTY:
+		return Faultf("remove `stdin` or the step", "the target reads a file, so nothing can be sent to it")
 	case t.NeedsInput && c.StdinClosed && !c.TTY:
 		return Faultf("move the step before `close: stdin`", "stdin is already closed")
 	}

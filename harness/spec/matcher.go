@@ -1,9 +1,11 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp/syntax"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -15,6 +17,7 @@ import (
 type Matcher struct {
 	Kind match.Kind
 	Text Text
+	From match.Stream
 
 	pattern *match.Pattern // with stand-ins for the Runtime's variables
 }
@@ -39,20 +42,27 @@ func NewMatcher(kind match.Kind, t Text) (Matcher, error) {
 		return Matcher{}, Faultf(oneLine+`; write \$ or \^ for the sign itself`,
 			"%q can never match: it needs a line break, an escape or a backspace, or text beyond ^ or $", clip(t.shown))
 	}
-	return Matcher{kind, t, pattern}, err
+	return Matcher{Kind: kind, Text: t, pattern: pattern}, err
 }
 
 // Pattern gives what matches the lines.
 func (m Matcher) Pattern(rt Runtime) *match.Pattern {
-	if m.Text.parts == nil {
-		return m.pattern
+	pattern := m.pattern
+	if m.Text.parts != nil {
+		pattern, _ = match.Compile(m.Kind, m.Text.Value(rt)) // It compiled with stand-ins, and a value is never syntax.
 	}
-	pattern, _ := match.Compile(m.Kind, m.Text.Value(rt)) // It compiled with stand-ins, and a value is never syntax.
+	if m.From != "" {
+		return pattern.From(m.From)
+	}
 	return pattern
 }
 
 // Shown gives the matcher for reports.
 func (m Matcher) Shown(rt Runtime) string {
+	if from := m.From; from != "" {
+		m.From = ""
+		return m.Shown(rt) + " on " + string(from)
+	}
 	switch m.Kind {
 	case match.Regex:
 		return fmt.Sprintf("regex /%s/", clip(m.Text.Shown(rt)))
@@ -107,8 +117,15 @@ func matcherKeys[T any](set func(*T, Matcher)) (keys []Key[T]) {
 	return keys
 }
 
-var matcherValue = (&Table[Matcher]{What: "a matcher", OneOf: 3, OrText: true,
-	Keys: matcherKeys(func(m *Matcher, v Matcher) { *m = v })}).OrShort()
+// StreamValue reads the value of `from`.
+var StreamValue = Choice("stream", match.Stdout, match.Stderr)
+
+const fromDoc = "The stream that the line must come on. The case then has a pipe for stderr alone."
+
+var matcherValue = (&Table[Matcher]{What: "a matcher", OneOf: 3, OrText: true, Keys: append(
+	matcherKeys(func(m *Matcher, v Matcher) { m.Kind, m.Text, m.pattern = v.Kind, v.Text, v.pattern }),
+	Field("from", fromDoc, StreamValue, func(m *Matcher, v match.Stream) { m.From = v }),
+)}).OrShort()
 
 // neverValue refuses quotes that an editor has curled. Any other matcher would
 // fail and show them, but this one would pass whatever the target prints.
@@ -122,9 +139,31 @@ var neverValue = refine(matcherValue, func(d *decoder, n *yaml.Node, m Matcher) 
 	return m
 })
 
+// item is one entry of a Sequence. Its from holds for each of its matchers that has none.
+type item struct {
+	group []Matcher
+	from  match.Stream
+}
+
 // SequenceValue reads items that match lines in order.
-var SequenceValue = ListOf((&Table[[]Matcher]{What: "an output item", OneOf: 4, OrText: true, Keys: append(
-	matcherKeys(func(g *[]Matcher, v Matcher) { *g = []Matcher{v} }),
-	Field("any_order", "Items that each match a line of their own, in any order.", ListOf(matcherValue),
-		func(g *[]Matcher, v []Matcher) { *g = v }),
-)}).OrShort())
+var SequenceValue = ListOf(refine((&Table[item]{What: "an output item", OneOf: 4, OrText: true, Keys: append(
+	matcherKeys(func(i *item, v Matcher) { i.group = []Matcher{v} }),
+	Field("any_order", "Items that each match a line of their own, in any order.", ListOf(matcherValue), func(i *item, v []Matcher) { i.group = v }),
+	Field("from", fromDoc, StreamValue, func(i *item, v match.Stream) { i.from = v }),
+)}).OrShort(), func(_ *decoder, _ *yaml.Node, i item) []Matcher {
+	for at := range i.group {
+		i.group[at].From = cmp.Or(i.group[at].From, i.from)
+	}
+	return i.group
+}))
+
+// TellsStreamsApart reports whether a matcher of the case has `from`.
+func (c *Case) TellsStreamsApart() bool {
+	hasFrom := func(m Matcher) bool { return m.From != "" }
+	return slices.ContainsFunc(c.Expect.Never, hasFrom) || slices.ContainsFunc(c.Expect.Once, hasFrom) ||
+		slices.ContainsFunc(c.Expect.Output, func(group []Matcher) bool { return slices.ContainsFunc(group, hasFrom) }) ||
+		slices.ContainsFunc(c.Steps, func(s Step) bool {
+			m := s.Action.Traits().Output
+			return m != nil && hasFrom(*m)
+		})
+}

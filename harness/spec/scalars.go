@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,30 +145,33 @@ func (d *decoder) signal(n *yaml.Node, t Text) syscall.Signal {
 type KeyPress struct {
 	Name string
 	Byte byte
+	// Arrow is the last letter of what an arrow key sends, which has no Byte.
+	Arrow byte
 }
 
 // Ctrl gives the key press of Ctrl and an upper-case letter.
 func Ctrl(letter byte) KeyPress {
-	return KeyPress{"ctrl-" + strings.ToLower(string(letter)), letter - '@'}
+	return KeyPress{Name: "ctrl-" + strings.ToLower(string(letter)), Byte: letter - '@'}
 }
+
+var namedKeys = map[string]KeyPress{"enter": {Byte: '\r'}, "esc": {Byte: 0x1b}, "tab": {Byte: '\t'}, "backspace": {Byte: 0x7f},
+	"up": {Arrow: 'A'}, "down": {Arrow: 'B'}, "right": {Arrow: 'C'}, "left": {Arrow: 'D'}}
 
 // KeyPressValue reads a key's name.
 var KeyPressValue = refine(word, func(d *decoder, n *yaml.Node, t Text) KeyPress {
-	switch t.value {
-	case "enter":
-		return KeyPress{t.shown, '\r'}
-	case "esc":
-		return KeyPress{t.shown, 0x1b}
+	if key, named := namedKeys[t.value]; named {
+		key.Name = t.shown
+		return key
 	}
 	for _, prefix := range []string{"ctrl-", "ctrl+"} {
 		if char, ok := strings.CutPrefix(t.value, prefix); ok && len(char) == 1 {
 			if upper := unicode.ToUpper(rune(char[0])); upper >= '@' && upper <= '_' {
-				return KeyPress{t.shown, byte(upper - '@')}
+				return KeyPress{Name: t.shown, Byte: byte(upper - '@')}
 			}
 		}
 	}
-	d.fail(n, `write ctrl-c, another ctrl-X, ctrl-\, enter or esc; send text with type`, "unknown key %q", t.shown)
+	d.fail(n, `write ctrl-c, another ctrl-X, ctrl-\, enter, esc, tab, backspace, up, down, left or right; send text with type`, "unknown key %q", t.shown)
 	return KeyPress{}
 }).describedAs(func() *Schema {
-	return orVariable(&Schema{Enum: []string{"ctrl-c", "ctrl-d", "ctrl-z", `ctrl-\`, "enter", "esc"}}, matching(`^[Cc]trl[-+].$`))
+	return orVariable(&Schema{Enum: append([]string{"ctrl-c", "ctrl-d", "ctrl-z", `ctrl-\`}, slices.Sorted(maps.Keys(namedKeys))...)}, matching(`^[Cc]trl[-+].$`))
 })

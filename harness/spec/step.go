@@ -77,6 +77,10 @@ func (s *Step) IsStimulus() bool { return s.Action.Traits().Role == Stimulus }
 type Course struct {
 	TTY                                        bool
 	Stopped, HungUp, StdinClosed, StdoutClosed bool
+	// StdinIsFile says that the case has `stdin`.
+	StdinIsFile bool
+	// Size is the columns and rows after the last resize.
+	Size [2]int
 	// Typed counts the bytes of the unfinished line.
 	Typed int
 }

@@ -112,6 +112,9 @@ func (t *Table[T]) OrShort() Value[T] {
 	}, t.Keys[0].schema}, t.value())
 }
 
+// Or reads a map by the table, and anything else as the short value.
+func (t *Table[T]) Or(short Value[T]) Value[T] { return either(short, t.value()) }
+
 // either reads a map in the long form and anything else in the short one.
 func either[V any](short, long Value[V]) Value[V] {
 	return Value[V]{

@@ -57,6 +57,14 @@ type Option func(verb string) Key[draft]
 
 // NewOption makes one for the actions of type A.
 func NewOption[V any, A Action](name, doc string, v Value[V], set func(*A, V)) Option {
+	return NewVariant(name, doc, v, func(action A, value V) Action {
+		set(&action, value)
+		return action
+	})
+}
+
+// NewVariant makes an option that turns an action of type A into another.
+func NewVariant[V any, A Action](name, doc string, v Value[V], vary func(A, V) Action) Option {
 	return func(verb string) Key[draft] {
 		return Field(name, "With "+verb+": "+doc, v, func(s *draft, value V) {
 			s.options = append(s.options, func(action Action) (Action, error) {
@@ -64,8 +72,7 @@ func NewOption[V any, A Action](name, doc string, v Value[V], set func(*A, V)) O
 				if !ok {
 					return action, Faultf("remove it", "`%s` goes with %s", name, verb)
 				}
-				set(&own, value)
-				return own, nil
+				return vary(own, value), nil
 			})
 		})
 	}

@@ -29,6 +29,8 @@ func (a Close) Form() spec.Form { return spec.Map("close", spec.Word(string(a)))
 
 func (a Close) Follow(c *spec.Course) error {
 	switch {
+	case a == CloseStdin && c.StdinIsFile:
+		return spec.Faultf("remove `stdin` or the step", "the target reads a file, which ends by itself")
 	case a == CloseStdin:
 		c.StdinClosed = true
 	case c.StdoutClosed:

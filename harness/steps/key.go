@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-var key = verb("key", `Presses a key on the terminal: ctrl-X, ctrl-\, enter or esc.`, spec.KeyPressValue,
+var key = verb("key", `Presses a key on the terminal: ctrl-X, ctrl-\, enter, esc, tab, backspace, up, down, left or right.`, spec.KeyPressValue,
 	func(press spec.KeyPress) Key { return Key(press) })
 
 // Key presses a key.
@@ -36,6 +36,9 @@ func (a Key) Follow(c *spec.Course) error {
 }
 
 func (a Key) Run(t *trial.Trial, s *spec.Step) error {
+	if a.Arrow != 0 {
+		return t.Stimulate(s, trial.Stimulus{To: proc.ToGroup, Send: func() error { return t.Type(s, t.Target.Screen.Arrow(a.Arrow)) }})
+	}
 	sig, sent := t.Target.Terminal.Modes().Signal(a.Byte)
 	return t.Stimulate(s, trial.Stimulus{Signal: sig, To: proc.ToGroup, Certain: sent, Typed: true,
 		Send: func() error { return t.Type(s, []byte{a.Byte}) }})

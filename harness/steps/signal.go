@@ -12,8 +12,23 @@ import (
 
 var signal = verb("signal", "Sends a signal: TERM, SIGTERM, 15 or RTMIN+1.", spec.SignalValue,
 	func(sig syscall.Signal) Signal { return Signal{Signal: sig} }).
-	With(spec.NewOption("to", "who gets it. Default: process.", spec.Choice("receiver", ToProcess, ToGroup, ToTree),
-		func(a *Signal, to Receiver) { a.To = to }))
+	With(spec.NewVariant("to", "who gets it. Default: process.", addresseeValue, func(a Signal, to addressee) spec.Action {
+		if !to.child.IsEmpty() {
+			return SignalChild{a.Signal, to.child}
+		}
+		a.To = to.all
+		return a
+	}))
+
+// addressee is the value of `to`.
+type addressee struct {
+	all   Receiver
+	child spec.Text
+}
+
+var addresseeValue = (&spec.Table[addressee]{What: "to", OneOf: 1, Keys: []spec.Key[addressee]{
+	spec.Field("child", "The first descendant with this process name.", spec.TextValue, func(a *addressee, name spec.Text) { a.child = name }),
+}}).Or(spec.Convert(spec.Choice("receiver", ToProcess, ToGroup, ToTree), func(to Receiver) (addressee, error) { return addressee{all: to}, nil }))
 
 // Signal sends a signal.
 type Signal struct {

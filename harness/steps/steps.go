@@ -13,10 +13,10 @@ import (
 
 // Grammar reads specs.
 var Grammar = sync.OnceValue(func() *spec.Grammar {
-	conditions := slices.Concat(waitOutput(), []spec.Verb{waitPort, waitHTTP, waitFile, waitBlocked, waitState, waitTerminal, waitCall})
+	conditions := slices.Concat(waitOutput(), []spec.Verb{waitPort, waitHTTP, waitFile, waitBlocked, waitState, waitTerminal, waitScreen, waitCall})
 	wait := spec.NewVerb("wait", "Waits for output, or for a port, an HTTP answer, a file, a state or a system call.",
 		spec.AnyOf("wait", conditions), func(a spec.Action) spec.Action { return a })
-	return spec.NewGrammar([]spec.Verb{wait, signal, key, typeText, hangup, closeStream, stop, alive, request, hold, load, exec, restart})
+	return spec.NewGrammar([]spec.Verb{wait, signal, key, typeText, hangup, closeStream, resize, stall, stop, alive, request, hold, load, exec, restart})
 })
 
 // verb makes an entry, and has the compiler check that its action can be run.

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"sigtest/harness/match"
 	"sigtest/harness/spec"
 	"sigtest/harness/trial"
 )
@@ -9,6 +10,8 @@ func waitOutput() (verbs []spec.Verb) {
 	for _, kind := range spec.MatcherKinds {
 		verbs = append(verbs, verb(kind.Name, kind.Doc, kind.Value, func(m spec.Matcher) *WaitOutput { return &WaitOutput{m} }))
 	}
+	verbs[0] = verbs[0].With(spec.NewOption("from", "also line and regex. The stream that it must come on.", spec.StreamValue,
+		func(a **WaitOutput, from match.Stream) { (*a).Matcher.From = from }))
 	return verbs
 }
 
@@ -24,7 +27,7 @@ func (a *WaitOutput) Describe(rt spec.Runtime) string { return "wait for " + a.M
 func (a *WaitOutput) Form() spec.Form { return spec.Map("wait", a.Matcher.Form()) }
 
 func (a *WaitOutput) Run(t *trial.Trial, s *spec.Step) error {
-	matched := t.NextOutput()
+	matched := t.NextOutput(a.Matcher.From)
 	if !matched() && t.Target.Unheard() {
 		halt := trial.Failure(s.Line, "%s: no output can be read after hangup", t.Describe(s))
 		halt.Hint = "have the target write a file, and wait for that"

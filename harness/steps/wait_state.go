@@ -1,11 +1,14 @@
 package steps
 
 import (
+	"sigtest/harness/procfs"
+	"sigtest/harness/result"
 	"sigtest/harness/spec"
 	"sigtest/harness/trial"
+	"slices"
 )
 
-var waitState = verb("state", "The target's job-control state.", spec.Choice("state", WaitStopped, WaitRunning), itself)
+var waitState = verb("state", "The target's job-control state, or reaped: no zombie is under it.", spec.Choice("state", WaitStopped, WaitRunning, WaitReaped), itself)
 
 // WaitState waits for a job-control state.
 type WaitState string
@@ -14,10 +17,11 @@ type WaitState string
 const (
 	WaitStopped WaitState = "stopped"
 	WaitRunning WaitState = "running"
+	WaitReaped  WaitState = "reaped"
 )
 
 func (a WaitState) Traits() spec.Traits {
-	return spec.Traits{Role: spec.Readiness, Vacuous: a == WaitRunning}
+	return spec.Traits{Role: spec.Readiness, Vacuous: a != WaitStopped, NeedsLinux: a == WaitReaped}
 }
 
 func (a WaitState) Describe(spec.Runtime) string { return "wait until " + string(a) }
@@ -26,12 +30,32 @@ func (a WaitState) Form() spec.Form { return waitForm("state", spec.Word(string(
 
 func (a WaitState) Run(t *trial.Trial, s *spec.Step) error {
 	t.CatchUp()
+	if a == WaitReaped {
+		return awaitReaping(t, s)
+	}
 	target := t.Target
 	err := t.Wait(s, trial.Condition{MetBy: trial.ByTarget, Met: func() bool { return !target.Ended && target.Stopped == (a == WaitStopped) }})
 	// A wrapper stops at once, while its child is still handling TSTP. A CONT
 	// sent now would come before the child's own stop.
 	if err == nil && a == WaitStopped {
 		target.Settle()
+	}
+	return err
+}
+
+// awaitReaping also counts a process that has been killed and has yet to end.
+func awaitReaping(t *trial.Trial, s *spec.Step) error {
+	target := t.Target
+	target.Settle()
+	var tree []procfs.Process
+	zombie := -1
+	err := t.Wait(s, trial.Condition{MetBy: trial.ByTarget, Code: result.Zombie, Look: func() bool {
+		tree = procfs.Tree(target.Root())
+		zombie = slices.IndexFunc(tree, func(p procfs.Process) bool { return p.Dead() || p.Exiting() })
+		return zombie < 0 && !target.Ended
+	}, Instead: func() string { return tree[zombie].String() + " has ended, and its parent has not waited for it" }})
+	if unseen := procfs.Visible(tree); unseen != nil {
+		return trial.NoVerdict(s.Line, t.Describe(s)+": "+unseen.Error(), "")
 	}
 	return err
 }

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"sigtest/harness/result"
+	"sigtest/harness/screen"
 	"sigtest/harness/spec"
 	"sigtest/harness/trial"
 )
 
 var waitTerminal = verb("terminal",
-	"The terminal's modes, cursor and screen, against the start. screen-restored ignores the modes; resumed means as before the last stop.",
-	spec.Choice("terminal state", WaitRestored, WaitChanged, WaitScreenRestored, WaitResumed), itself)
+	"The terminal's modes and screen, against the start. screen-restored is the cursor and main screen alone; resumed means as before the last stop; echo-off that typing is not shown.",
+	spec.Choice("terminal state", WaitRestored, WaitChanged, WaitScreenRestored, WaitResumed, WaitEchoOff), itself)
 
 // WaitTerminal waits for a state of the terminal.
 type WaitTerminal string
@@ -22,10 +23,11 @@ const (
 	WaitChanged        WaitTerminal = "changed"
 	WaitScreenRestored WaitTerminal = "screen-restored"
 	WaitResumed        WaitTerminal = "resumed"
+	WaitEchoOff        WaitTerminal = "echo-off"
 )
 
 func (a WaitTerminal) Traits() spec.Traits {
-	return spec.Traits{Role: spec.Readiness, Vacuous: a != WaitChanged, NeedsTerminal: true}
+	return spec.Traits{Role: spec.Readiness, Vacuous: a != WaitChanged && a != WaitEchoOff, NeedsTerminal: true}
 }
 
 func (a WaitTerminal) Describe(spec.Runtime) string { return "wait until the terminal is " + string(a) }
@@ -52,7 +54,11 @@ func (a WaitTerminal) wrong(target *trial.Target) string {
 	changes := target.TerminalChanges()
 	switch a {
 	case WaitScreenRestored:
-		return strings.Join(target.ScreenChanges(), ", ")
+		return strings.Join(target.ScreenChanges(func(c screen.Change) bool { return c.Hides }), ", ")
+	case WaitEchoOff:
+		if target.Terminal.Modes().Echoes() {
+			return "echo is on"
+		}
 	case WaitRestored:
 		return strings.Join(changes, ", ")
 	case WaitChanged:

@@ -143,6 +143,13 @@ const (
 const (
 	// Dump is how long a runtime may take to print its stacks, or to act on a signal that is sent as a trial.
 	Dump = Stretched(3 * time.Second)
+	// Promptly is how long a target may rest between a remedy and its end.
+	Promptly = 50 * time.Millisecond
+	// Polling takes its place for a server that looks at its connections now and then, as Go's does every 500 ms.
+	Polling = 650 * time.Millisecond
+	// Remedy is how long a target may work after a remedy, and RemedyLook how often it is looked at meanwhile.
+	Remedy     = 3 * time.Second
+	RemedyLook = 5 * time.Millisecond
 	// SpinLook is the time between two looks at a thread that may be spinning.
 	SpinLook = 15 * time.Millisecond
 	// SpinWork is the least CPU time that a spinning thread gets over those looks.

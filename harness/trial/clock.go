@@ -105,7 +105,7 @@ func (t *Trial) inTime() bool {
 		t.err = nil
 		overrun = g.clock.overrunAt(time.Now(), g.clock.since)
 		t.timeline.instant(result.EventDeadline, "within "+overrun.Limit.String())
-		overrun.Diagnosis = t.diagnose()
+		overrun.Diagnosis = t.diagnoseHang()
 	case t.err == nil && g.Ended && g.clock != nil && g.clock.missedUnseen(g.endedAt()):
 		overrun = g.clock.overrunAt(g.endedAt(), g.clock.since)
 	default:

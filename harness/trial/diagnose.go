@@ -15,12 +15,19 @@ const maxDump = 4 << 20
 
 // diagnose asks the kernel and the runtime why the target is still there. It
 // may end the target, so nothing that the target does afterwards is recorded.
-func (t *Trial) diagnose() record.Diagnosis {
+func (t *Trial) diagnose() record.Diagnosis { return t.diagnoseWith(nil) }
+
+// diagnoseHang also tries what would end the target.
+func (t *Trial) diagnoseHang() record.Diagnosis { return t.diagnoseWith(t.remedies()) }
+
+func (t *Trial) diagnoseWith(remedies *diagnose.Remedies) record.Diagnosis {
 	if t.Err() != nil || !procfs.Supported {
 		return record.Diagnosis{}
 	}
 	t.Drain()
+	t.recordScreen()
 	scene := t.scene()
+	scene.Remedies = remedies
 	t.Target.disturbed, t.alarm = true, nil
 	t.Target.divert(discardText)
 	return diagnose.Diagnose(scene)
@@ -70,7 +77,7 @@ func (t *Trial) saidNothingNew() bool {
 }
 
 func (g *Target) divert(to func([]byte)) {
-	for _, s := range []*stream{g.console, g.stdout} {
+	for _, s := range []*stream{g.console, g.stdout, g.stderr} {
 		if s != nil {
 			s.divert = to
 		}

@@ -18,6 +18,7 @@ type Environment struct {
 	Runtime spec.Runtime
 	Scale   timing.Scale
 
+	user *account // nil unless the case has one
 	dir  string
 	copy *folder.Copy // nil unless the case has one
 	env  []string

@@ -117,7 +117,7 @@ func (t *Trial) StartHelper(phase string, command spec.Helper) (*Helper, error) 
 func (t *Trial) launchHelper(h *Helper) error {
 	h.loop, h.under = t.Loop, t.supervisors.helpers
 	h.output = &sink{expect: match.NewExpect(match.Rules{Groups: h.command.Output.Patterns(h.runtime)}), log: transcript{secrets: t.Case.HelperSecrets}}
-	stream, writeEnd, err := t.listenOnPipe(h.output)
+	stream, writeEnd, err := t.listenOnPipe(h.output, "")
 	if err != nil {
 		return NoVerdict(h.command.Command.Line, h.phase+": cannot make a pipe: "+err.Error(), "")
 	}

@@ -94,14 +94,18 @@ func (t *Trial) CloseStdin(s *spec.Step) error {
 		g.stdin.Close()
 		return nil
 	}
-	modes := g.Terminal.Modes()
-	keys := []byte{modes.EOF()}
-	if !modes.Canonical() {
+	if !g.Terminal.Modes().Canonical() {
 		t.Note("the terminal was in raw mode, so `close: stdin` gave the target a Ctrl-D byte; `tty: false` gives a real end of input")
-	} else if len(g.unfinished) > 0 { // After part of a line, the first one only passes that part on.
-		keys = append(keys, modes.EOF())
 	}
-	return t.Type(s, keys)
+	return t.Type(s, g.endOfInput())
+}
+
+func (g *Target) endOfInput() []byte {
+	modes := g.Terminal.Modes()
+	if modes.Canonical() && len(g.unfinished) > 0 { // After part of a line, the first one only passes that part on.
+		return []byte{modes.EOF(), modes.EOF()}
+	}
+	return []byte{modes.EOF()}
 }
 
 // CloseStdout closes our end of the pipe that stdout has to itself.

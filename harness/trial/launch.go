@@ -73,6 +73,8 @@ func (e *Environment) explainStart(c spec.Command, l *proc.Launch, err error) *r
 		return NoVerdict(c.Line, "there is no such file in "+folder, "build it first, or set dir; paths start at the spec's folder")
 	case errors.Is(err, fs.ErrNotExist):
 		return NoVerdict(c.Line, "its interpreter is missing", "check its #! line, and that the line does not end in CRLF")
+	case errors.Is(err, syscall.EACCES) && l.User != nil:
+		return NoVerdict(c.Line, err.Error(), "the user must be able to enter "+folder+" and run the program; `dir: $TMP` or `copy` gives a folder that is theirs")
 	case errors.Is(err, syscall.EACCES):
 		return NoVerdict(c.Line, err.Error(), "it must be a file that may be executed: chmod +x "+c.Program(e.Runtime))
 	case errors.Is(err, syscall.ENOEXEC):

@@ -155,7 +155,11 @@ func (l *Loop) descriptors() []unix.PollFd {
 	l.polled = l.polled[:0]
 	watch := func(fd proc.FD) { l.polled = append(l.polled, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}) }
 	for _, s := range l.streams {
-		watch(s.fd)
+		if s.stalled {
+			watch(proc.None)
+		} else {
+			watch(s.fd)
+		}
 	}
 	for _, s := range l.supervisors.both() {
 		if s.Supervisor != nil && s.Err == nil {
@@ -185,6 +189,7 @@ func (l *Loop) noteSlowness(timeout time.Duration) time.Duration {
 func (l *Loop) peek() {
 	for _, s := range l.streams {
 		s.sink.waits.Peek()
+		s.sink.errorWaits.Peek()
 	}
 }
 

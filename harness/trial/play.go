@@ -112,18 +112,23 @@ func (t *Trial) armWaits() {
 	for t.at >= 0 && len(rest) > 0 && rest[0].IsStimulus() {
 		rest = rest[1:]
 	}
-	var chain []*match.Pattern
+	var chain, errorChain []*match.Pattern
 	for _, s := range rest {
 		traits := s.Action.Traits()
 		if traits.Restarts || traits.Role == spec.Stimulus {
 			break
 		}
-		if traits.Output != nil {
+		switch {
+		case traits.Output == nil:
+		case traits.Output.From == match.Stderr:
+			errorChain = append(errorChain, traits.Output.Pattern(t.Runtime))
+		default:
 			chain = append(chain, traits.Output.Pattern(t.Runtime))
 		}
 	}
 	t.output.waits.Arm(chain)
-	t.waited = 0
+	t.output.errorWaits.Arm(errorChain)
+	t.waited, t.waitedOnStderr = 0, 0
 }
 
 // CameEarlier reports whether a kept line from before the run's last stimulus matches.
@@ -136,9 +141,13 @@ func (t *Trial) CameEarlier(m spec.Matcher) bool {
 
 // NextOutput gives the test of the next output wait. Waits are matched as the
 // output comes, ahead of their steps, so that none of it has to be kept.
-func (t *Trial) NextOutput() (matched func() bool) {
-	t.waited++
-	t.output.waits.Peek()
-	position := t.waited
-	return func() bool { return t.output.waits.Matched() >= position }
+func (t *Trial) NextOutput(from match.Stream) (matched func() bool) {
+	waits, waited := &t.output.waits, &t.waited
+	if from == match.Stderr {
+		waits, waited = &t.output.errorWaits, &t.waitedOnStderr
+	}
+	*waited++
+	waits.Peek()
+	position := *waited
+	return func() bool { return waits.Matched() >= position }
 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"sigtest/harness/proc"
+	"sigtest/harness/procfs"
 )
 
 // blockSize is how many ports a worker claims at a time.
@@ -22,7 +23,7 @@ type portRange struct {
 
 func newPortRange() *portRange {
 	from, to := 20000, 32768
-	if low, high := proc.EphemeralPorts(); low >= from+1000 {
+	if low, high := procfs.EphemeralPorts(); low >= from+1000 {
 		to = min(low, to)
 	} else if high <= 64000 {
 		from, to = (high/blockSize+1)*blockSize, 65536

@@ -46,7 +46,7 @@ func (e *Environment) prepare(w *Worker) error {
 			return err
 		}
 	}
-	return cmp.Or(uncopied, e.seesTempDir(), e.comparesOwnFiles())
+	return cmp.Or(uncopied, e.seesTempDir(), e.comparesOwnFiles(), e.findUser())
 }
 
 func (e *Environment) writeFiles() error {
@@ -57,7 +57,7 @@ func (e *Environment) writeFiles() error {
 			return NoVerdict(f.Key.Line, fmt.Sprintf("cannot write %s under $TMP: %s", f.Key.Shown(e.Runtime), reason(err)), "")
 		}
 	}
-	return nil
+	return e.giveFolders()
 }
 
 func (e *Environment) has(m *Machine, need spec.Text) error {
@@ -65,6 +65,12 @@ func (e *Environment) has(m *Machine, need spec.Text) error {
 	if strings.EqualFold(name, "pid1") {
 		if err := m.refusesPID1(); err != nil {
 			return skip("needs pid1, which this host does not allow: " + err.Error())
+		}
+		return nil
+	}
+	if strings.EqualFold(name, "root") {
+		if os.Geteuid() != 0 {
+			return skip("needs root")
 		}
 		return nil
 	}

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"errors"
 	"sigtest/harness/proc"
 	"sigtest/harness/record"
 	"sigtest/harness/result"
@@ -25,15 +26,22 @@ func (t *Trial) StartWith(ownStdout bool) error {
 	target := &Target{loop: t.Loop, supervisor: t.supervisors.targets, stdin: proc.None, plan: t.planRun()}
 	target.run = &record.Run{Restarted: target.plan.restarts}
 	t.Target = target
-	launch := &proc.Launch{Env: t.env, Terminal: c.TTY, PID1: c.PID1, Ignore: c.Ignore, MountsOf: t.supervisors.helperMounts()}
+	launch := &proc.Launch{Env: t.env, HasTerminal: c.TTY, PID1: c.PID1, Ignore: c.Ignore, MountsOf: t.supervisors.helperMounts()}
 	launch.Trace = t.planTracing()
 	target.tracing.on = launch.Trace != nil
-	theirs, err := target.openStreams(launch, &t.output, ownStdout)
+	wires := wiring{ownStdout: ownStdout, ownStderr: c.TellsStreamsApart()}
+	if !c.Stdin.IsEmpty() {
+		wires.stdin = t.root + t.Path(c.Stdin.Value(t.Runtime))
+	}
+	theirs, err := target.openStreams(launch, &t.output, wires)
 	defer func() {
 		for _, fd := range theirs {
 			fd.Close()
 		}
 	}()
+	if unopened, ok := errors.AsType[inputError](err); ok {
+		return NoVerdict(c.Stdin.Line, "cannot open "+c.Stdin.Shown(t.Runtime)+" as stdin: "+unopened.Error(), "the path starts at "+c.FolderShown(t.Runtime))
+	}
 	if err != nil {
 		return NoVerdict(c.Line, "cannot set up the target's input and output: "+err.Error(), "a lower --jobs needs fewer descriptors and terminals")
 	}
@@ -44,6 +52,7 @@ func (t *Trial) StartWith(ownStdout bool) error {
 			}
 		}
 	}
+	t.runAsUser(launch)
 	t.timeline.instant(result.EventStart, c.Run.Shown(t.Runtime))
 	if target.Job, err = t.launch(target.supervisor, c.Run, t.Runtime, launch); err != nil {
 		return err
@@ -55,30 +64,4 @@ func (t *Trial) StartWith(ownStdout bool) error {
 	target.run.Started = t.timeline.now()
 	t.record.Runs = append(t.record.Runs, target.run)
 	return nil
-}
-
-// openStreams fills in the Launch's Stdio. It returns the ends of pipes that
-// the caller must close once the target has them.
-func (g *Target) openStreams(l *proc.Launch, output *sink, ownStdout bool) (theirs []proc.FD, err error) {
-	if l.Terminal {
-		if g.Terminal, err = proc.OpenTerminal(); err != nil {
-			return nil, err
-		}
-		l.Stdio = [3]proc.FD{g.Terminal.Slave, g.Terminal.Slave, g.Terminal.Slave}
-		g.console = g.loop.listen(g.Terminal.Master, output)
-		g.console.terminal = true
-	} else {
-		if l.Stdio[0], g.stdin, err = proc.Pipe(); err != nil {
-			return nil, err
-		}
-		g.stdin.NonBlocking()
-		g.console, l.Stdio[2], err = g.loop.listenOnPipe(output)
-		l.Stdio[1] = l.Stdio[2]
-		theirs = []proc.FD{l.Stdio[0], l.Stdio[2]}
-	}
-	if ownStdout && err == nil {
-		g.stdout, l.Stdio[1], err = g.loop.listenOnPipe(output)
-		theirs = append(theirs, l.Stdio[1])
-	}
-	return theirs, err
 }

@@ -13,6 +13,7 @@ import (
 	"sigtest/harness/procfs"
 	"sigtest/harness/record"
 	"sigtest/harness/result"
+	"sigtest/harness/screen"
 	"sigtest/harness/signals"
 	"sigtest/harness/spec"
 	"sigtest/harness/timing"
@@ -34,6 +35,8 @@ type Stimulus struct {
 	// Typed says that the terminal sends the signal, to its foreground group.
 	Typed   bool
 	HangsUp bool
+	// ToChild says that only one descendant gets the signal.
+	ToChild bool
 	Send    func() error
 }
 
@@ -81,7 +84,7 @@ func (t *Trial) Stimulate(s *spec.Step, stimulus Stimulus) error {
 func (t *Trial) send(s *spec.Step, stimulus Stimulus, delivery diagnose.Delivery) error {
 	g, step := t.Target, t.Describe(s)
 	sent := record.Stimulus{Name: cmp.Or(stimulus.Name, step), Step: t.at, Signal: stimulus.Signal, MaySend: stimulus.MaySend, HangsUp: stimulus.HangsUp,
-		AtPoint: g.heldForStimulus}
+		ToChild: stimulus.ToChild, AtPoint: g.heldForStimulus}
 	event := result.Event{Kind: result.EventStep, Text: step}
 	if stimulus.Direct {
 		event = result.Event{Kind: result.EventSignal, Text: sent.Name}
@@ -117,7 +120,7 @@ func (t *Trial) recordStateBefore(stimulus Stimulus) {
 	}
 	t.Files.rememberStimulus()
 	if g.Terminal != nil && (stimulus.Signal == syscall.SIGTSTP || stimulus.Signal == syscall.SIGSTOP) {
-		g.BeforeStop = g.TerminalChanges()
+		g.BeforeStop = append(g.Terminal.Changes(), g.ScreenChanges(func(c screen.Change) bool { return !c.Passing })...)
 	}
 }
 

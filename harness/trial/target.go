@@ -13,6 +13,7 @@ import (
 	"sigtest/harness/procfs"
 	"sigtest/harness/record"
 	"sigtest/harness/result"
+	"sigtest/harness/screen"
 	"sigtest/harness/timing"
 )
 
@@ -21,16 +22,18 @@ type Target struct {
 	*proc.Job
 	// Terminal is nil on pipes, and after a hangup.
 	Terminal *proc.Terminal
+	// Screen is nil on pipes.
+	Screen *screen.Screen
 	// BeforeStop is how it had changed the terminal when it was last told to stop.
 	BeforeStop []string
 
-	loop       *Loop
-	supervisor *slot
-	run        *record.Run
-	stdin      proc.FD // on pipes
-	console    *stream // the terminal, or the pipe of stderr and most often stdout
-	stdout     *stream // only where it has a pipe of its own
-	unfinished []byte  // the line that has been typed in part
+	loop           *Loop
+	supervisor     *slot
+	run            *record.Run
+	stdin          proc.FD // on pipes
+	console        *stream // the terminal, or the pipe of stderr and most often stdout
+	stdout, stderr *stream // only where they have pipes of their own
+	unfinished     []byte  // the line that has been typed in part
 
 	ready    bool  // a step has shown that it has got somewhere
 	oldFiles []int // the indexes of the waits whose files were there before it started
@@ -118,20 +121,21 @@ func (g *Target) Written() int64 { return cmp.Or(g.stdout, g.console).bytes }
 func (g *Target) Silent() bool { return g.console.bytes == 0 && g.Written() == 0 }
 
 // Unheard reports whether a hangup has left no stream to read it on.
-func (g *Target) Unheard() bool { return g.console.terminal && g.Terminal == nil && g.stdout.ended() }
+func (g *Target) Unheard() bool {
+	return g.Screen != nil && g.Terminal == nil && g.stdout.ended() && g.stderr.ended()
+}
 
 // TerminalChanges lists how the terminal differs from its state at the start.
 func (g *Target) TerminalChanges() []string {
-	return append(g.Terminal.Changes(), g.ScreenChanges()...)
+	return append(g.Terminal.Changes(), g.ScreenChanges(func(screen.Change) bool { return true })...)
 }
 
 // ScreenChanges lists those of the changes that escape sequences made.
-func (g *Target) ScreenChanges() (changes []string) {
-	if g.console.cleaner.Screen.CursorHidden {
-		changes = append(changes, "the cursor is hidden")
-	}
-	if g.console.cleaner.Screen.Alternate {
-		changes = append(changes, "the alternate screen is on")
+func (g *Target) ScreenChanges(counts func(screen.Change) bool) (changes []string) {
+	for _, change := range g.Screen.Changes() {
+		if counts(change) {
+			changes = append(changes, change.Text)
+		}
 	}
 	return changes
 }
@@ -166,6 +170,7 @@ func (g *Target) Survivors() string {
 func (g *Target) finishStreams() {
 	g.console.finish()
 	g.stdout.finish()
+	g.stderr.finish()
 }
 
 // kill ends what is left of the target and closes its streams.
@@ -179,6 +184,9 @@ func (g *Target) kill() error {
 	g.stdin.Close()
 	if g.Terminal != nil {
 		g.Terminal.Close()
+	}
+	if g.Screen != nil {
+		g.Screen.Close()
 	}
 	return err
 }

@@ -30,8 +30,8 @@ type Trial struct {
 	// at is the index of the step being taken, or of the last one.
 	at int
 	// waited counts the output waits that have been taken since the last stimulus or start.
-	waited   int
-	forecast Forecast
+	waited, waitedOnStderr int
+	forecast               Forecast
 }
 
 // Run runs body between the case's setup and teardown, and leaves nothing behind.
@@ -102,6 +102,7 @@ func (t *Trial) setUpAndRun(body func(*Trial) error) error {
 	t.output.expect = match.NewExpect(t.Case.Expect.Rules(t.Runtime))
 	err := body(t)
 	t.Clients.close()
+	t.recordScreen()
 	t.fail(t.Target.kill())
 	if len(t.record.Runs) > 0 {
 		t.record.Suspended = t.lateness.longest(t.timeline.began.Add(t.record.Runs[0].Started))
@@ -149,6 +150,17 @@ func (t *Trial) dropFailedSupervisors() {
 			s.dismiss()
 			t.root = ""
 		}
+	}
+}
+
+// recordScreen keeps the first screen that it is called for, since a diagnosis may change it.
+func (t *Trial) recordScreen() {
+	g := t.Target
+	if t.record.Screen != nil || g == nil || g.Screen == nil {
+		return
+	}
+	if last := g.Screen.Last(); last != "" {
+		t.record.Screen = &record.Screen{Text: last, At: t.timeline.now(), Since: g.console.fullSince, Until: g.console.fullUntil}
 	}
 }
 

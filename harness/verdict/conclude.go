@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"sigtest/harness/record"
 	"sigtest/harness/result"
@@ -42,6 +43,12 @@ func (j *judge) timeline() []result.Event {
 		output = j.Output.Lines.Events(record.KeptLinesFew)
 	default:
 		output = j.Output.Lines.Events(record.KeptLines)
+	}
+	if screen := j.Screen; screen != nil && j.result.Status != result.Pass {
+		output = slices.DeleteFunc(output, func(e result.Event) bool { return screen.Since <= e.At && e.At < screen.Until })
+		for row := range strings.SplitSeq(screen.Text, "\n") {
+			output = append(output, result.Event{At: min(screen.At, screen.Until), Kind: result.EventScreen, Text: row})
+		}
 	}
 	events := slices.Concat(j.Events, j.requestEvents(), output)
 	slices.SortStableFunc(events, func(a, b result.Event) int { return cmp.Compare(a.At, b.At) })

@@ -68,7 +68,8 @@ func (j *judge) terminal(run *record.Run) {
 	if run.Aftermath == nil || run.Aftermath.Terminal == nil || j.allows(spec.AllowDirtyTerminal) {
 		return
 	}
-	if killed := run.Caused().Has(syscall.SIGKILL) || run.End.Signal == syscall.SIGKILL; killed {
+	kills := func(s record.Stimulus) bool { return s.Signal == syscall.SIGKILL && !s.ToChild }
+	if slices.ContainsFunc(run.Stimuli, kills) || run.End.Signal == syscall.SIGKILL {
 		return
 	}
 	j.add(result.Finding{Kind: result.Terminal, Line: run.Line,

@@ -35,7 +35,7 @@ func explainsWait(cause result.Cause, sent syscall.Signal) bool {
 	switch cause {
 	case result.Stopped:
 		return sent != syscall.SIGTSTP && sent != syscall.SIGSTOP
-	case result.BusyLoop, result.OpenConnection:
+	case result.BusyLoop, result.OpenConnection, result.OpenDependency:
 		return false
 	}
 	return true

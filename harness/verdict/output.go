@@ -54,6 +54,9 @@ func (j *judge) instead(m spec.Matcher) string {
 	seen, pattern := j.Output, m.Pattern(j.Runtime)
 	for _, line := range seen.Lines.Kept {
 		if pattern.Match([]byte(line.Text)) {
+			if m.From != "" {
+				return fmt.Sprintf("but %q came on the other stream or too early", line.Text)
+			}
 			return fmt.Sprintf("but %q came too early or serves another item", line.Text)
 		}
 	}
