@@ -32,7 +32,7 @@ func TestASavedSpecGivesTheSameVerdictsFromAnywhere(t *testing.T) {
 		t.Fatal(err)
 	}
 	saved := filepath.Join(moved, "new/folder/tool.yaml")
-	const want = "stop: pass, ctrl-c: fail terminal, closed-stdout: pass"
+	const want = "stop: fail terminal, ctrl-c: fail terminal, closed-stdout: pass, harmless: pass"
 	if run := collect(t, sigtest("run", saved)); checked.checklist() != want || run.checklist() != want || len(run.Cases) != len(checked.Cases) {
 		t.Errorf("%s\n%s", checked.console, run.console)
 	}

@@ -87,7 +87,7 @@ func TestEverySpecInTheDocsLoadsAndFitsTheSchema(t *testing.T) {
 
 func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 	_, validate := schemaValidator(t)
-	for _, root := range []string{"../specs", "testdata/verdicts", "testdata/faults", "testdata/check", "testdata/calls"} {
+	for _, root := range []string{"../specs", "testdata/verdicts", "testdata/faults", "testdata/check", "testdata/calls", "testdata/terminal"} {
 		err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 			if filepath.Ext(path) == ".yaml" {
 				if err := validate(readText(t, path)); err != nil {

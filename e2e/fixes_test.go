@@ -58,6 +58,7 @@ func TestFixesWork(t *testing.T) {
 	t.Parallel()
 	need(t, "python3")
 	needRaces(t)
+	needRemedies(t)
 	env := buildFixes(t)
 	run := func(spec string) {
 		t.Run(strings.TrimSuffix(filepath.Base(spec), ".yaml"), func(t *testing.T) {
@@ -198,17 +199,18 @@ func checklistFixes() []checkRow {
 	python := func(path string) []string { return []string{"python3", "@/../" + path} }
 	stops := func(way string) []string { return append(python("fixes/programs/stops.py"), way) }
 	const restart = "--as service --disposable --only crash-restart"
+	const zombies = "--as container --ready ready --only zombies"
 	return []checkRow{
 		row("traceback", "--only closed-stdout", "closed-stdout: fail output output", python("faults/sigpipe-traceback/bad.py"),
 			"End quietly when a write fails with EPIPE, or set PIPE to its default action."),
 		row("default PIPE", "--only closed-stdout", "closed-stdout: pass", python("faults/sigpipe-traceback/good.py")),
 		row("quiet on EPIPE", "--only closed-stdout", "closed-stdout: pass", stops("quiet-on-epipe")),
 
-		row("second fails", "--only stop-twice", "stop-twice: fail exit", stops("second-fails"),
+		row("second fails", "--as service --only stop-twice", "stop-twice: fail exit", stops("second-fails"),
 			"Let a second TERM do nothing, or end at once with 128+TERM."),
-		row("second fails, with a sweep", "--only stop-twice --disposable", "stop-twice: fail exit", stops("second-fails")),
-		row("second does nothing", "--only stop-twice", "stop-twice: pass", stops("second-does-nothing")),
-		row("second ends it", "--only stop-twice", "stop-twice: pass", stops("second-ends-it")),
+		row("second fails, with a sweep", "--as service --only stop-twice --disposable", "stop-twice: fail exit", stops("second-fails")),
+		row("second does nothing", "--as service --only stop-twice", "stop-twice: pass", stops("second-does-nothing")),
+		row("second ends it", "--as service --only stop-twice", "stop-twice: pass", stops("second-ends-it")),
 
 		row("keeps the screen", "--only suspend --grace 1s", "suspend: fail step", python("faults/suspend-resume/bad.py"),
 			"On TSTP, restore the terminal and then stop; on CONT, set it up again."),
@@ -219,10 +221,28 @@ func checklistFixes() []checkRow {
 		row("stale pid file behind --ready", restart+" --ready ready", "crash-restart: fail step", python("faults/stale-pidfile/bad.py")),
 		row("locked pid file", restart, "crash-restart: pass", python("faults/stale-pidfile/good.py")),
 
-		row("exits with 1", "--only stop", "stop: fail exit", stops("exit-1"),
-			"A stop that was asked for is no error: exit with 0, or with 128 plus the signal's number."),
-		row("exits with 0", "--only stop", "stop: pass", stops("exit-0")),
-		row("exits with 143", "--only stop", "stop: pass", stops("exit-143")),
+		row("exits with 1", "--as service --only stop", "stop: fail exit", stops("exit-1"),
+			"A stop that was asked for is no error: exit with 0, or with 128 plus the signal's number. If the code is meant, pass --exit."),
+		row("with --exit", "--as service --only stop --exit 1", "stop: pass", stops("exit-1")),
+		row("exits with 0", "--as service --only stop", "stop: pass", stops("exit-0")),
+		row("exits with 143", "--as service --only stop", "stop: pass", stops("exit-143")),
+
+		row("prints a stack trace", "--only stop", "stop: fail output", stops("raises"),
+			"Handle the error that the shutdown runs into; a stack trace means that the rest of it was left out."),
+		row("a cli's own code", "--only stop", "stop: pass", stops("exit-1"), "it ends with exit code 1"),
+
+		row("hides the cursor", "--only stop", "stop: fail terminal", sh(`printf '\033[?25l'; exec cat`),
+			"Restore the terminal on every way out, the signal handlers included. If that is meant, pass --allow dirty-terminal."),
+		row("with --allow", "--only stop --allow dirty-terminal", "stop: pass", sh(`printf '\033[?25l'; exec cat`)),
+
+		row("leaves a zombie", zombies, "zombies: fail step", append(python("check/runner.py"), "forgets"),
+			"As PID 1, wait for any child and not only for your own, or run it under an init such as tini (docker run --init)."),
+		row("waits for any child", zombies, "zombies: pass", append(python("check/runner.py"), "reaps")),
+
+		row("gives up on EINTR", "--only harmless", "harmless: fail step", []string{"receiver", "winch", "quits"},
+			"When a wait fails with EINTR, look at what the handlers have set, and then wait again."),
+		row("the same after CONT", "--only harmless", "harmless: fail step", []string{"receiver", "none", "quits"}),
+		row("waits again", "--only harmless", "harmless: pass", []string{"receiver", "chld", "retries"}),
 
 		row("stops only on INT", "--only stop --grace 200ms", "stop: fail hang", stops("only-int"),
 			"Have it exit on TERM; if it stops on another signal or needs longer, pass --signal or --grace."),
@@ -239,6 +259,7 @@ func checklistFixes() []checkRow {
 }
 
 func TestFixesOfTheChecklistWork(t *testing.T) {
+	compileC(t, "testdata/check/receiver.c")
 	checkRows(t, checklistFixes())
 }
 

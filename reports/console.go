@@ -44,6 +44,7 @@ type Console struct {
 	spaced   bool        // the last line is blank
 	skips    skipStreak
 	finished bool
+	closing  string
 	written  time.Time // when it last wrote
 }
 
@@ -103,6 +104,13 @@ func (c *Console) Done(index int, r *result.Case) {
 	} else {
 		c.writeSoon()
 	}
+}
+
+// Closing sets a sentence that follows the summary.
+func (c *Console) Closing(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closing = text
 }
 
 // Finish stops live progress, repeats the failures and prints the summary.

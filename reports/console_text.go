@@ -76,6 +76,9 @@ func (c *Console) runItem(r *result.Case) {
 
 // checklistItem puts the skip's reason or the pass's notes beside the name.
 func (c *Console) checklistItem(r *result.Case) {
+	if notAsked(*r) {
+		return
+	}
 	p := &c.out
 	p.margin = indent
 	p.verdict(r.Status)
@@ -107,22 +110,31 @@ func (c *Console) checklistItem(r *result.Case) {
 	// Without a cause, the evidence is all that a reader has to go on.
 	// A sweep's evidence is its windows, and a timeline adds little to those.
 	swept := slices.ContainsFunc(r.Findings, func(f result.Finding) bool { return f.Point != "" })
-	evidence := c.options.Verbose || failed(r) && !slices.ContainsFunc(r.Findings, hasCause) && !swept
+	saysAll := !slices.ContainsFunc(r.Findings, func(f result.Finding) bool { return f.Kind != result.Terminal && f.Code != result.Zombie })
+	evidence := c.options.Verbose || failed(r) && !slices.ContainsFunc(r.Findings, hasCause) && !swept && !saysAll
 	if failed(r) {
 		p.findings(r, evidence || swept)
 		p.remarks(r)
-		c.abridged = c.abridged || !evidence && !swept
+		c.rerun(r)
+		c.abridged = c.abridged || !evidence && !swept && !saysAll
 	}
 	if evidence {
 		p.timeline(r)
 	}
 }
 
+func notAsked(r result.Case) bool { return r.ReasonCode == result.NotAsked }
+
 func hasCause(f result.Finding) bool { return cause(&f) != "" }
 
 // ending repeats the failures, in spec order, and gives the summary.
 func (c *Console) ending(run *result.Run) {
 	p := &c.out
+	if c.options.Checklist {
+		shown := *run
+		shown.Cases = slices.DeleteFunc(slices.Clone(run.Cases), notAsked)
+		run = &shown
+	}
 	c.endStreak()
 	if !c.spaced {
 		p.add("\n")
@@ -130,7 +142,9 @@ func (c *Console) ending(run *result.Run) {
 	tone := green
 	if run.Count(result.Fail)+run.Count(result.Error) > 0 {
 		tone = red
-		c.repeatFailures(run)
+		if !c.options.Checklist { // A checklist fits a screen, so its failures are still in view.
+			c.repeatFailures(run)
+		}
 	}
 	warning := caveat(run)
 	if warning != "" && tone == green {
@@ -141,6 +155,9 @@ func (c *Console) ending(run *result.Run) {
 	if warning != "" {
 		p.verbatim(yellow, warning)
 	}
+	if c.closing != "" {
+		p.prose(normal, c.closing)
+	}
 	if c.abridged {
 		p.verbatim(dim, "Add -v for the processes and the timeline behind each cause.")
 	}
@@ -148,27 +165,17 @@ func (c *Console) ending(run *result.Run) {
 
 func (c *Console) repeatFailures(run *result.Run) {
 	p := &c.out
-	// A checklist fits a screen, so its failures are still in view.
-	inView := c.options.Checklist
 	p.margin = ""
-	if !inView {
-		p.verbatim(bold, "Did not pass:")
-		p.margin = indent
-	}
+	p.verbatim(bold, "Did not pass:")
+	p.margin = indent
 	for i := range run.Cases {
-		r := &run.Cases[i]
-		if !failed(r) {
-			continue
-		}
-		if !inView {
+		if r := &run.Cases[i]; failed(r) {
 			p.recap(r)
+			c.rerun(r)
+			p.spill()
 		}
-		c.rerun(r)
-		p.spill()
 	}
-	if !inView {
-		p.add("\n")
-	}
+	p.add("\n")
 }
 
 // recap is a failure in a few lines, for a reader who sees only the end of a log.

@@ -152,6 +152,9 @@ func watch(pid int, tmp string, done <-chan struct{}) (peak usage) {
 			}
 		}
 		for _, supervisor := range children(pid) {
+			if name, _ := os.ReadFile("/proc/" + supervisor + "/cmdline"); !strings.HasPrefix(string(name), "sigtest-supervisor") {
+				continue // Until its exec, it has all of its parent's descriptors.
+			}
 			peak.SupervisorFDs = max(peak.SupervisorFDs, len(glob("/proc/%s/fd/*", supervisor)))
 		}
 		peak.FDs, peak.Terminals = max(peak.FDs, len(fds)), max(peak.Terminals, terminals)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"syscall"
 	"time"
 
 	"sigtest/harness/spec"
@@ -38,7 +39,7 @@ func Names() (names []string) {
 // defaults is what all cases of the check share.
 func (k *Check) defaults() *spec.Case {
 	c := spec.DefaultCase()
-	c.File, c.Dir, c.TTY = &spec.File{Dir: k.Folder}, spec.Literal(k.Dir), k.seen.needsTerminal
+	c.File, c.Dir, c.TTY = &spec.File{Dir: k.Folder}, spec.Literal(k.Dir), k.seen.onTerminal
 	for _, word := range k.Command {
 		c.Run.Words = append(c.Run.Words, withPort(word))
 	}
@@ -57,17 +58,31 @@ func (k *Check) newCase(q question) *spec.Case {
 	if c.Skip != "" {
 		return c
 	}
-	if q.terminal {
-		c.TTY = true
-	} else if c.TTY { // Only the terminal's own cases judge the terminal.
+	c.TTY = c.TTY || q.terminal
+	if c.TTY && !q.terminal && (q.name != "stop" || k.Role() != CLI) { // The terminal is not this case's question.
 		c.Expect.Allow = spec.Allowances{spec.AllowDirtyTerminal}
+	}
+	if k.Role() == CLI {
+		c.Expect.Exit = anyButCrash
 	}
 	c.Steps = k.readySteps()
 	q.ask(k, c)
 	if c.SweepCalls && k.As == Job && k.Disposable {
 		c.Expect.Allow = append(c.Expect.Allow, spec.AllowOutsideFiles)
 	}
+	k.applyFlags(c, q.endsAnyhow)
 	return c
+}
+
+func (k *Check) applyFlags(c *spec.Case, endsAnyhow bool) {
+	if k.Exit != nil && !endsAnyhow {
+		c.Expect.Exit = k.Exit
+	}
+	for _, allowance := range k.Allow {
+		if !c.Expect.Allow.Has(allowance) {
+			c.Expect.Allow = append(c.Expect.Allow, allowance)
+		}
+	}
 }
 
 // firstRun gives a case that only gets the program ready, on pipes or on a terminal.
@@ -93,7 +108,10 @@ func (k *Check) unwanted(q question, role Role) string {
 }
 
 func (k *Check) skipReason(q question) string {
-	reason := cmp.Or(k.unwanted(q, k.Role()), when(q.terminal && k.seen.needsPipes, "it does not run on a terminal"))
+	reason := cmp.Or(k.unwanted(q, k.Role()), when(q.terminal && k.As != Job && !k.seen.onTerminal, "it does not run on a terminal"))
+	if reason == "" && k.seen.shell && q.sendsStop && k.Signal == syscall.SIGTERM {
+		return "an interactive shell ignores TERM on purpose"
+	}
 	if reason == "" && q.excuse != nil {
 		return q.excuse(k)
 	}
@@ -113,9 +131,12 @@ func (k *Check) Extent() string {
 	return text
 }
 
+// mostSurveys is for a service that turns out to need the terminal that it was first tried on.
+const mostSurveys = 3
+
 func (k *Check) mostStarts() (most int) {
 	for _, role := range []Role{cmp.Or(k.As, CLI), cmp.Or(k.As, Service)} {
-		starts := 2 // It may be surveyed on pipes and on a terminal.
+		starts := mostSurveys
 		for _, q := range questions {
 			if k.unwanted(q, role) == "" {
 				starts += q.starts
@@ -124,15 +145,21 @@ func (k *Check) mostStarts() (most int) {
 				}
 			}
 		}
-		if k.keysMatter(role) {
-			starts++
-		}
 		most = max(most, starts)
 	}
 	return most
 }
 
-// keysMatter reports whether a case depends on how the program takes Ctrl-C and Ctrl-Z.
-func (k *Check) keysMatter(role Role) bool {
-	return slices.ContainsFunc(questions, func(q question) bool { return q.terminal && k.unwanted(q, role) == "" })
+// wants reports whether the flags leave a cli's case in.
+func (k *Check) wants(name string) bool {
+	return slices.ContainsFunc(questions, func(q question) bool { return q.name == name && k.unwanted(q, CLI) == "" })
+}
+
+// isBeside reports whether a case is none of the user's concern, so that the console leaves it out.
+func (k *Check) isBeside(q question) bool {
+	if slices.Contains(k.Only, q.name) {
+		return false
+	}
+	otherRole := q.roles != nil && !slices.Contains(q.roles, k.Role())
+	return k.Only != nil || slices.Contains(k.Skip, q.name) || otherRole || q.sendsTraffic && !k.wantsPort()
 }

@@ -12,6 +12,7 @@ import (
 	"sigtest/harness"
 	"sigtest/harness/match"
 	"sigtest/harness/result"
+	"sigtest/harness/signals"
 	"sigtest/harness/spec"
 	"sigtest/harness/steps"
 )
@@ -40,7 +41,10 @@ type Options struct {
 	Signal                      syscall.Signal
 	Grace, StartTimeout, Budget time.Duration
 	Disposable                  bool
-	Only, Skip                  []string
+	// Exit and Allow go to every case's expect.
+	Exit       []spec.Exit
+	Allow      spec.Allowances
+	Only, Skip []string
 }
 
 // Check is one use of the command.
@@ -48,6 +52,8 @@ type Check struct {
 	Options
 	ready spec.Matcher
 	seen  observations
+	// piped is what a cli showed on pipes, or nil.
+	piped *observations
 }
 
 // New refuses options that a spec would refuse.
@@ -86,7 +92,7 @@ func (k *Check) Role() Role {
 	switch {
 	case k.As != "":
 		return k.As
-	case k.seen.listens:
+	case k.seen.listens || k.seen.listensLocally || k.wantsPort():
 		return Service
 	}
 	return CLI
@@ -128,6 +134,13 @@ func (k *Check) Run(h *harness.Harness, progress Progress) []result.Case {
 			k.seen.untraceable = r.Findings[0].Message
 			r = ask()
 		}
+		if q.name == "harmless" && k.Role() != CLI && stoppedOnWinch(r) {
+			k.seen.stopsOnWinch = true
+			r = ask()
+		}
+		if r.Status == result.Skip && k.isBeside(q) {
+			r.ReasonCode = result.NotAsked
+		}
 		k.advise(&r)
 		results = append(results, r)
 		progress.Done(i, &results[i])
@@ -155,4 +168,24 @@ func unswept(c *spec.Case) *spec.Case {
 	plain.SweepCalls, plain.Steps = false, slices.Clone(c.Steps)
 	plain.Steps[c.LastStimulus()].Optional = true
 	return &plain
+}
+
+// stoppedOnWinch reports whether a program exited 0 with WINCH as its last signal.
+func stoppedOnWinch(r result.Case) bool {
+	last := ""
+	for _, e := range r.Events {
+		if e.Kind == result.EventSignal {
+			last = e.Text
+		}
+	}
+	return r.Status == result.Fail && last == signals.Name(syscall.SIGWINCH) && r.Exit != nil && *r.Exit == result.Exit{}
+}
+
+// Closing is what is left to say after the cases, or nothing.
+func (k *Check) Closing(results []result.Case) string {
+	passed := !slices.ContainsFunc(results, func(r result.Case) bool { return r.Status == result.Fail || r.Status == result.Error })
+	if !passed || !k.seen.listens || k.Role() == CLI || k.wantsPort() || k.Only != nil {
+		return ""
+	}
+	return "It got no traffic. To see whether it drops requests, add --http /PATH, and --slow /PATH for one that takes a while."
 }

@@ -28,7 +28,7 @@ func unframed(r result.Case) bool {
 // closing of the connection marks.
 func (k *Check) learnEnding(h *harness.Harness) {
 	k.seen.unframed = true
-	h.Drive(k.firstRun(k.seen.needsTerminal), func(t *trial.Trial) error {
+	h.Drive(k.firstRun(k.seen.onTerminal), func(t *trial.Trial) error {
 		if err := t.Start(); err != nil {
 			return err
 		}

@@ -19,28 +19,31 @@ const noLine = -1
 
 var jobQuestions = []question{
 	{name: "stop", asks: "After the stop signal at any of its calls, its work is done or a second run does it.",
-		ask: func(k *Check, c *spec.Case) { sweepJob(c, k.stop(), spec.RecoversAll) }},
+		ask: func(k *Check, c *spec.Case) {
+			sweepJob(c, spec.RecoversAll)
+			k.askToStop(c)
+		}},
 	{name: "ctrl-c", asks: "The same holds for Ctrl-C, and the terminal is restored.", terminal: true,
-		ask: func(_ *Check, c *spec.Case) { sweepJob(c, steps.Key(spec.Ctrl('C')), spec.RecoversAll) }},
+		ask: func(_ *Check, c *spec.Case) { sweepJob(c, spec.RecoversAll, steps.Key(spec.Ctrl('C'))) }},
 	{name: "leftovers", asks: "The stop signal leaves no file that a second run does not clear away.",
 		ask: func(k *Check, c *spec.Case) {
-			sweepJob(c, k.stop(), "")
+			sweepJob(c, "", k.stop())
 			c.Expect.LeftoversLine = noLine
 			// How it ends is the question of the case stop.
 			c.Expect.Allow = spec.Allowances{spec.AllowLeaks, spec.AllowIgnoredSignal}
 		}},
 	{name: "crash", asks: "KILL at any of its calls loses no file's content for good.", lacks: lacksDisposable,
 		ask: func(_ *Check, c *spec.Case) {
-			sweepJob(c, steps.Signal{Signal: syscall.SIGKILL, To: steps.ToTree}, spec.RecoversContent)
+			sweepJob(c, spec.RecoversContent, steps.Signal{Signal: syscall.SIGKILL, To: steps.ToTree})
 		}},
 }
 
-func sweepJob(c *spec.Case, stimulus spec.Action, recovery spec.Recovery) {
+func sweepJob(c *spec.Case, recovery spec.Recovery, stimulus ...spec.Action) {
 	c.SweepCalls, c.Expect.Recovers = true, recovery
 	if recovery != "" {
 		c.Expect.RecoversLine = noLine
 	}
-	add(c, stimulus)
+	add(c, stimulus...)
 }
 
 // inCopy gives a job folders of its own.
@@ -56,7 +59,8 @@ func inCopy(c *spec.Case) {
 func (k *Check) surveyJob(h *harness.Harness) result.Case {
 	c := k.defaults()
 	c.Timeout = timing.Stretched(k.StartTimeout)
-	sweepJob(c, k.stop(), "")
+	sweepJob(c, "", k.stop())
+	k.applyFlags(c, false)
 	seen, r := h.Try(sweep.Recorded(c), record.Part{Reach: true})
 	refuse := func(message, hint string) {
 		r.Status, r.Findings = result.Error, []result.Finding{{Kind: result.Setup, Message: message, Hint: hint}}
@@ -67,14 +71,14 @@ func (k *Check) surveyJob(h *harness.Harness) result.Case {
 			"Nothing more was run, since a signal could leave that half done. Use paths inside this folder, or pass --disposable if that may be damaged.")
 		r.Events = nil
 	case r.Status == result.Pass:
-		k.seen.took = seen.Recording.Length
+		k.seen.took, k.seen.lines = seen.Recording.Length, seen.Output.Lines.Kept
 	case r.Findings[0].Code == result.NeverEnds:
 		refuse(r.Findings[0].Message, "A job must end by itself, with no input. Leave out --as job for one that runs until it is stopped, or raise --start-timeout.")
 	case r.Findings[0].Code == result.Untraceable:
 		r.Findings[0].Hint = "A job can be checked only by tracing it."
 	case r.Status == result.Fail:
 		refuse("undisturbed, it does not end well: "+r.Findings[0].Message,
-			"A job must exit 0 and leave nothing running. It runs in a copy of this folder, so a path with .. finds nothing.")
+			"A job must exit 0 and leave nothing running, unless --exit or --allow says otherwise. It runs in a copy of this folder, so a path with .. finds nothing.")
 	}
 	return r
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sigtest/harness/match"
+	"sigtest/harness/record"
 	"sigtest/harness/spec"
 	"sigtest/harness/steps"
 	"sigtest/harness/timing"
@@ -15,36 +16,39 @@ import (
 
 // observations are what the first runs showed.
 type observations struct {
-	// needsTerminal says that it ends on pipes, and needsPipes on a terminal.
-	needsTerminal, needsPipes bool
+	// onTerminal says where these were made: where the program's role prefers, if it runs there.
+	onTerminal bool
+	// lines are what it printed before any signal.
+	lines []record.Line
 
 	took time.Duration // to get ready
 	// settles is when it last changed after it had seemed at rest, from its start or its port's.
 	settles time.Duration
 	rests   bool
 	floods  bool // it never rests because it writes without pause
-	sleeps  bool // with no handler for the stop signal, as in a pause of its start-up
 
 	listens bool
-	address netip.AddrPort // invalid if it picks a port at random
-	ownPort bool           // that port is $PORT
+	// listensLocally says that it has a unix socket for that, and leaves its terminal's modes alone.
+	listensLocally bool
+	address        netip.AddrPort // invalid if it picks a port at random
+	ownPort        bool           // that port is $PORT
 
 	// unframed says that the answer of --slow has no length. ending is then how it ends, if that is always alike.
 	unframed bool
 	ending   string
 
 	writesMore bool // to stdout, once it is ready
-	stopStatus int  // what $? was after the stop signal, or hangs
+	// endedBy is the step that ended it, or nil, and diesOfStop says that it died of the stop signal.
+	endedBy                  spec.Action
+	diesOfStop, stopsOnWinch bool
 
 	// untraceable says why its calls cannot be swept.
 	untraceable string
 
 	interactive, suspends bool
-	endsOnHangup          bool // known only if it is interactive
+	// shell says that it is one with no script, which ignores TERM on purpose.
+	shell bool
 }
-
-// hangs is the stopStatus of a program that the stop signal does not end.
-const hangs = -1
 
 func (k *Check) wantsPort() bool { return k.HTTP != "" || k.Slow != "" }
 
@@ -110,7 +114,7 @@ func (k *Check) Readiness() string {
 	case k.seen.floods:
 		return "it prints"
 	}
-	return "it comes to rest"
+	return "it comes to rest (a guess, which --ready TEXT replaces)"
 }
 
 // readySteps get the program as ready as is known.

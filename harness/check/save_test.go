@@ -28,20 +28,23 @@ func anyCheck(t *rapid.T) *Check {
 	if err != nil {
 		t.Fatal(err)
 	}
-	k.seen = observations{needsTerminal: flag("terminal"), needsPipes: flag("pipes"), floods: flag("floods"), writesMore: flag("writes"),
-		interactive: flag("interactive"), suspends: flag("suspends"), endsOnHangup: flag("hangup"), ownPort: flag("own port"),
+	k.seen = observations{onTerminal: flag("terminal"), shell: flag("shell"), floods: flag("floods"), writesMore: flag("writes"),
+		interactive: flag("interactive"), suspends: flag("suspends"), diesOfStop: flag("dies"), ownPort: flag("own port"),
 		took: time.Duration(rapid.IntRange(0, 200).Draw(t, "took")) * time.Second, settles: time.Duration(rapid.IntRange(0, 1e10).Draw(t, "settles")),
-		stopStatus: rapid.IntRange(hangs, 255).Draw(t, "status")}
+		endedBy: rapid.SampledFrom([]spec.Action{nil, steps.Signal{Signal: syscall.SIGTERM}}).Draw(t, "ended by")}
 	k.seen.rests = !k.seen.floods
 	k.seen.address, _ = netip.ParseAddrPort(text("address", "", "0.0.0.0:80", "[::]:80", "[::1]:80", "127.0.0.2:80"))
 	k.seen.listens = k.seen.address.IsValid()
+	if flag("piped") {
+		k.piped = new(k.seen)
+	}
 	return k
 }
 
 // meaning gives all of a case that bears on its verdict.
 func meaning(c *spec.Case) (facts []any) {
 	rt, e := spec.Runtime{Port: 21000}, c.Expect
-	facts = []any{c.Name, c.Skip, c.Run.Args(rt), c.Folder(rt), c.TTY, c.PID1, c.Sweep, c.Timeout, e.Hang.Duration, e.Allow}
+	facts = []any{c.Name, c.Skip, c.Run.Args(rt), c.Folder(rt), c.TTY, c.PID1, c.Sweep, c.SweepCalls, c.Timeout, e.Hang.Duration, e.Allow}
 	if e.Hang.Duration == 0 {
 		facts = append(facts, e.Within.Length)
 	}
@@ -49,7 +52,7 @@ func meaning(c *spec.Case) (facts []any) {
 		facts = append(facts, s.Action.Describe(rt), s.Timeout, s.Optional)
 	}
 	for _, exit := range e.Exit {
-		facts = append(facts, exit.Code, exit.Signal)
+		facts = append(facts, exit.Code, exit.Signal, exit.Class)
 	}
 	for _, never := range e.Never {
 		facts = append(facts, never.Shown(rt))

@@ -7,60 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"sigtest/harness"
 	"sigtest/harness/proc"
 	"sigtest/harness/procfs"
 	"sigtest/harness/result"
 	"sigtest/harness/timing"
 	"sigtest/harness/trial"
 )
-
-// Survey finds out how the program gets ready. It passes if the cases can be
-// made. notice is told what a long wait is for.
-func (k *Check) Survey(h *harness.Harness, notice func(string)) (r result.Case) {
-	if k.As == Job {
-		r = k.surveyJob(h)
-	} else if r = k.surveyStart(h, notice); r.Status == result.Pass && k.keysMatter(k.Role()) {
-		h.Drive(k.firstRun(true), k.surveyKeys) // What goes wrong here is left for the terminal's cases to report.
-	}
-	r.Name = "start"
-	return r
-}
-
-// surveyStart prefers pipes. A program that may be a cli goes on a terminal first:
-// a pager exits 0 on pipes just as a job does, and a job must not be run twice.
-func (k *Check) surveyStart(h *harness.Harness, notice func(string)) result.Case {
-	on := func(terminal bool) result.Case {
-		k.seen = observations{}
-		return h.Drive(k.firstRun(terminal), func(t *trial.Trial) error {
-			s := &surveyor{Trial: t, check: k, notice: notice, shapes: map[string]bool{}}
-			return s.run()
-		})
-	}
-	terminalFirst := k.As == CLI || k.As == "" && !k.wantsPort()
-	first := on(terminalFirst)
-	seenFirst := k.seen
-	if !endedEarly(first) && (!terminalFirst || first.Status != result.Pass) {
-		return first
-	}
-	second := on(!terminalFirst)
-	ended := endedEarly(second) || len(second.Findings) > 0 && second.Findings[0].Code == result.EndsByItself
-	switch {
-	case !ended:
-		return second
-	case first.Status == result.Pass:
-		k.seen = seenFirst
-	case endedEarly(second):
-		first.Findings[0].Message += ", on pipes and on a terminal"
-	default:
-		return second
-	}
-	return first
-}
-
-func endedEarly(r result.Case) bool {
-	return len(r.Findings) > 0 && r.Findings[0].Code == result.AlreadyEnded
-}
 
 func (s *surveyor) run() error {
 	if err := s.findProgram(); err != nil {
@@ -71,10 +23,10 @@ func (s *surveyor) run() error {
 		return err
 	}
 	target := s.Target
-	s.rest.Root, s.seen.needsTerminal, s.printed = target.Root(), s.Case.TTY, s.NextOutput("")
+	s.rest.Root, s.seen.onTerminal, s.printed = target.Root(), s.Case.TTY, s.NextOutput("")
 	ready := s.awaitReady()
-	if s.prober != nil {
-		s.prober.Close() // It still says how its last attempt ended.
+	for _, prober := range s.probers {
+		prober.Close() // It still says how its last attempt ended.
 	}
 	s.CatchUp()
 	switch taken := s.portTaken(); {
@@ -103,7 +55,14 @@ func (s *surveyor) run() error {
 		s.check.stopProgram(s.Trial)
 		return trial.NoVerdict(0, fmt.Sprintf("it was not ready after %s: %s", s.check.StartTimeout, why), hint+", or give it longer with --start-timeout.")
 	}
-	s.seen.stopStatus = s.check.stopProgram(s.Trial)
+	s.seen.lines = s.Lines().Kept
+	s.check.seen = s.seen
+	if s.Case.TTY && s.check.Role() == CLI {
+		s.tryKeys()
+	}
+	if !target.Ended && s.check.stopProgram(s.Trial) {
+		s.seen.endedBy, s.seen.diesOfStop = s.check.stop(), target.EndStatus().Signal != 0
+	}
 	s.check.seen = s.seen
 	return nil
 }
@@ -134,7 +93,11 @@ func (s *surveyor) awaitReady() bool {
 		s.seen.rests = !s.seen.floods && s.watch(timing.Busy, func() bool { return s.resting })
 		switch {
 		case s.seen.rests:
-			if s.isUp() || s.Target.Age() > s.check.StartTimeout || !s.startsAgain() {
+			if s.isUp() {
+				s.seen.writesMore = s.Case.TTY && s.Target.Terminal.Changes() == nil // It may be a progress bar.
+				return true
+			}
+			if s.Target.Age() > s.check.StartTimeout || !s.startsAgain() {
 				return true
 			}
 		case s.showsSign(): // It is ready, and busy.
@@ -170,10 +133,15 @@ func (s *surveyor) showsSign() bool {
 func (s *surveyor) startsAgain() bool {
 	s.changed = false
 	changed := func() bool { return s.changed }
+	linger := timing.Linger
+	if s.check.Ready == "" && !s.seen.listens && !s.seen.listensLocally { // Rest is then all that there is to go by.
+		linger = max(linger, s.timer()+timing.RestSpread)
+	}
 	s.watch(timing.RestSpread, changed) // A case must still get to see the output that counts here.
 	written := s.Target.Written()
 	s.watch(timing.Linger-timing.RestSpread, changed)
 	s.seen.writesMore = s.Target.Written() > written
+	s.watch(linger-timing.Linger, changed)
 	if s.watch(timing.Busy, func() bool { return s.changed || s.resting }) && !s.changed {
 		return false
 	}
@@ -196,8 +164,8 @@ func (s *surveyor) awaited() (why, hint string) {
 	switch {
 	case s.check.Ready != "" && !s.printed():
 		return fmt.Sprintf("it has not printed %q", s.check.Ready), "Give --ready text that it prints and flushes, even to a pipe"
-	case s.prober != nil:
-		return "the last request was " + string(s.prober.Last), "Give --http a URL that answers with 2xx"
+	case s.probers[s.seen.address] != nil:
+		return "the last request was " + string(s.probers[s.seen.address].Last), "Give --http a URL that answers with 2xx"
 	case s.check.wantsPort():
 		return "the URL needs a port, and " + s.Target.ListeningOn(), "Have it listen on $PORT or at the port of a whole URL"
 	}
@@ -220,19 +188,19 @@ func (s *surveyor) portTaken() string {
 	return ""
 }
 
-// stopProgram ends a first run with the stop signal. It returns what $? would be, or hangs.
-func (k *Check) stopProgram(t *trial.Trial) int {
+// stopProgram ends a first run with the stop signal. It reports whether that worked.
+func (k *Check) stopProgram(t *trial.Trial) bool {
 	target := t.Target
 	if target.Ended || target.Signal(k.Signal, proc.ToProcess) != nil {
-		return 0
+		return true
 	}
 	if !t.Await(t.Scale.Of(t.Case.Expect.Within.Length), target.HasEnded) {
-		return hangs
+		return false
 	}
 	// What it leaves gets the signal too, so that only the cases have to kill.
 	for _, p := range target.Tree() {
 		_ = target.SignalDescendant(p.PID, k.Signal) // It may have ended.
 	}
 	t.Await(t.Scale.Of(timing.LeakGrace), target.Gone)
-	return target.EndStatus().Shell()
+	return true
 }

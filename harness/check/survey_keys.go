@@ -1,6 +1,9 @@
 package check
 
 import (
+	"path"
+	"slices"
+	"strings"
 	"syscall"
 
 	"sigtest/harness/proc"
@@ -11,33 +14,54 @@ import (
 	"sigtest/harness/trial"
 )
 
-// surveyKeys finds out which of the terminal's cases apply to the program.
-func (k *Check) surveyKeys(t *trial.Trial) error {
-	if err := t.Start(); err != nil {
-		return err
+// tryKeys finds out which of the terminal's cases apply to a program that is ready. It may end it.
+func (s *surveyor) tryKeys() {
+	t, target, seen := s.Trial, s.Target, &s.seen
+	seen.shell = isInteractiveShell(procfs.Arguments(target.PID))
+	if s.check.wants("suspend") {
+		seen.suspends = reacts(t, spec.Ctrl('Z'), func() bool { return target.Stopped || target.Ended }) && !target.Ended
+		if seen.suspends {
+			target.Settle()
+		}
+		_ = target.Signal(syscall.SIGCONT, proc.ToGroup) // It may have ended.
+		target.AwaitQuiet(timing.Busy, func() bool { return target.Ended || !seen.rests })
 	}
-	target, seen := t.Target, &k.seen
-	if err := t.TakeSteps(); err != nil {
-		seen.needsPipes = target.Ended
-		return err
+	if !seen.shell && (!s.check.wants("ctrl-c") && !s.check.wants("suspend") || !holdsTerminal(t)) {
+		return
 	}
-	seen.suspends = reacts(t, spec.Ctrl('Z'), func() bool { return target.Stopped || target.Ended }) && !target.Ended
-	if seen.suspends {
-		target.Settle()
-	}
-	_ = target.Signal(syscall.SIGCONT, proc.ToGroup) // It may have ended.
-	target.AwaitQuiet(timing.Busy, func() bool { return target.Ended || !seen.rests })
-	seen.interactive = holdsTerminal(t) && outlivesCtrlC(t) && holdsTerminal(t)
-
+	seen.interactive = seen.shell || outlivesCtrlC(t) && holdsTerminal(t)
 	switch {
-	case seen.interactive: // A shell ignores the stop signal on a terminal, and there only.
-		seen.stopStatus = hangs
+	case seen.interactive:
 		_ = t.HangUp() // If this fails, the program does not end.
-		seen.endsOnHangup = t.Await(t.Scale.Of(timing.LeakGrace), target.Gone)
-	case !target.Ended && seen.stopStatus != hangs:
-		seen.stopStatus = k.stopProgram(t)
+		if t.Await(t.Scale.Of(timing.LeakGrace), target.Gone) {
+			seen.endedBy = steps.Hangup{}
+		}
+	case target.Ended:
+		seen.endedBy = steps.Key(spec.Ctrl('C'))
 	}
-	return nil
+}
+
+var shells = []string{"sh", "ash", "dash", "bash", "zsh", "ksh", "ksh93", "mksh", "csh", "tcsh", "fish", "yash"}
+
+// isInteractiveShell reports whether a command line is a shell's with no script and no -c.
+func isInteractiveShell(args []string) bool {
+	if len(args) > 1 && path.Base(args[0]) == "busybox" {
+		args = args[1:]
+	}
+	if len(args) == 0 || !slices.Contains(shells, strings.TrimPrefix(path.Base(args[0]), "-")) {
+		return false
+	}
+	for i := 1; i < len(args); i++ {
+		switch arg := args[i]; {
+		case slices.Contains([]string{"-o", "+o", "-O", "+O", "--rcfile", "--init-file"}, arg):
+			i++
+		case strings.HasPrefix(arg, "--command"), !strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "+"):
+			return false
+		case !strings.HasPrefix(arg, "--") && strings.Contains(arg, "c"):
+			return false
+		}
+	}
+	return true
 }
 
 func holdsTerminal(t *trial.Trial) bool {
@@ -50,7 +74,7 @@ func holdsTerminal(t *trial.Trial) bool {
 func outlivesCtrlC(t *trial.Trial) bool {
 	target := t.Target
 	awaitsInput := func() bool { return procfs.Blocked(target.Tree(), "read") || procfs.Blocked(target.Tree(), "poll") }
-	return !reacts(t, spec.Ctrl('C'), target.HasEnded) && t.Poll(timing.Busy, target.HasEnded, awaitsInput)
+	return !reacts(t, spec.Ctrl('C'), target.HasEnded) && t.Poll(timing.Busy, target.HasEnded, awaitsInput) && !target.Ended
 }
 
 // reacts presses a key, and reports whether that has the effect.

@@ -216,20 +216,16 @@ func TestAnEndlessLineTakesBoundedMemory(t *testing.T) {
 }
 
 func TestCleaner(t *testing.T) {
-	for _, c := range []struct {
-		raw, text string
-		screen    Screen
-	}{
-		{"a\x1b(Bb\x1b7c\x1b]0;title\x1b\\d\x1bPq\ae", "abcde", Screen{}},
-		{"\x1b]unfinished\nnext\x1b[\nlast", "\nnext\nlast", Screen{}},
-		{"\x1b[?1049;25h\x1b[?25l", "", Screen{CursorHidden: true, Alternate: true}},
-		{"\x1b[?47h\x1b[?25l\x1b[?12l\x1b[?25h", "", Screen{Alternate: true}},
-		{"\x1b[?1049h\x1b[?25l\x1bc\x1b[25l", "", Screen{}},
-		{"é\x9b\x00", "é\x9b\x00", Screen{}},
+	for raw, want := range map[string]string{
+		"a\x1b(Bb\x1b7c\x1b]0;title\x1b\\d\x1bPq\ae": "abcde",
+		"\x1b]unfinished\nnext\x1b[\nlast":           "\nnext\nlast",
+		"\x1b]title\x1b[1mbold":                      "bold",
+		"é\x9b\x00":                                  "é\x9b\x00",
+		"a\x1b[Cb\x1b[2Cc\x1b[9C\nd":                 "a b  c\nd",
+		"1é\x1b[3b\n\x1b[3b":                         "1éééé\n",
 	} {
-		var cleaner Cleaner
-		if text := string(cleaner.Clean([]byte(c.raw))); text != c.text || cleaner.Screen != c.screen {
-			t.Errorf("%q gives %q and %+v", c.raw, text, cleaner.Screen)
+		if text := string(new(Cleaner).Clean([]byte(raw))); text != want {
+			t.Errorf("%q gives %q", raw, text)
 		}
 	}
 }
@@ -241,9 +237,10 @@ func TestEchoIsRemovedOnceWhereverItIsSplit(t *testing.T) {
 		echo.Expect([]byte("hi\r\n"))
 		got := ""
 		for _, piece := range chop(raw, size) {
-			got += string(echo.Filter([]byte(piece)))
+			before, found, after := echo.Cut([]byte(piece))
+			got += string(before) + strings.ToUpper(string(found)) + string(after)
 		}
-		if got != "h \nhi\r\n" || echo.Pending() {
+		if got != "h HI\r\nhi\r\n" || echo.Pending() {
 			t.Errorf("in pieces of %d: %q", size, got)
 		}
 	}

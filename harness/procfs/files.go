@@ -49,6 +49,11 @@ func PIDOf(pid, fd int) int { return int(field(descriptorInfo(pid, fd), "Pid", 1
 // Executable gives a link to the process's program, which works even after that was removed.
 func Executable(pid int) string { return procPath(pid, "exe") }
 
+// Arguments gives a process's command line, which may hold secrets.
+func Arguments(pid int) []string {
+	return strings.Split(strings.TrimSuffix(string(read(procPath(pid, "cmdline"))), "\x00"), "\x00")
+}
+
 // Maps gives the text that lists what the process has loaded.
 func Maps(pid int) []byte { return read(procPath(pid, "maps")) }
 

@@ -34,6 +34,8 @@ const (
 	LeftBehind Code = "left-behind"
 	// FalseSuccess is an exit with 0 that leaves the work undone.
 	FalseSuccess Code = "false-success"
+	// NotAsked is a case of `check` that is for another role, or that a flag has left out.
+	NotAsked Code = "not-asked"
 	// Zombie is a wait for reaping that was not met.
 	Zombie Code = "zombie"
 	// TerminalWait is a wait for the terminal that was not met.

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -47,11 +48,14 @@ func (e *emulator) write(text []byte) { guarded(func() { _, _ = e.Write(text) })
 
 func (e *emulator) resize(columns, rows int) { guarded(func() { e.Resize(columns, rows) }) }
 
+// synonyms spell the sequences that the library lacks in a way that it has.
+var synonyms = map[string]string{"\x1b[s": "\x1b7", "\x1b[u": "\x1b8", "\x1b[?47h": "\x1b[?1047h", "\x1b[?47l": "\x1b[?1047l"}
+
 // do returns the answer, if the sequence is a query.
 func (e *emulator) do(sequence []byte) []byte {
 	answer := e.xtermAnswer(string(sequence))
 	if answer == nil {
-		e.write(sequence)
+		e.write([]byte(cmp.Or(synonyms[string(sequence)], string(sequence))))
 		answer = e.libraryAnswer(sequence)
 	}
 	if sequence[1] == ']' && !endsWithBell(sequence) { // An answer ends as its query does.

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -104,6 +105,9 @@ func (m Matcher) Form() Form {
 
 // Form writes an end as a shell's $? gives it.
 func (e Exit) Form() Form {
+	if e.Class == Failure {
+		return Word("failure")
+	}
 	if e.Signal != 0 {
 		return Word("128+" + signals.Name(e.Signal))
 	}
@@ -126,4 +130,21 @@ func (s Step) Form() Form {
 		return f.Inline()
 	}
 	return f
+}
+
+// ParseFlag reads the items of a command-line flag as a spec would read that key of expect.
+func ParseFlag(g *Grammar, key string, items []string) (Expect, error) {
+	values := List(items, func(item string) Form { return Literal(strings.TrimSpace(item)).Form() })
+	one := Map("name", Word("flag")).With("run", Word("true")).With("expect", Map(key, values))
+	cases, err := g.Parse("", "/", []byte(Map("cases", one).String()))
+	if faults, ok := errors.AsType[Errors](err); ok {
+		return Expect{}, Faultf(faults[0].Fix, "%s", faults[0].Message)
+	}
+	if err != nil {
+		return Expect{}, err
+	}
+	for i := range cases[0].Expect.Exit {
+		cases[0].Expect.Exit[i].Line = 0
+	}
+	return cases[0].Expect, nil
 }

@@ -164,6 +164,10 @@ const (
 	// Linger is how long a program at rest is watched for a late port, a late
 	// handler or more output. It covers a loop with `sleep 1`.
 	Linger = 1050 * time.Millisecond
+	// DueSoon is the longest timer that is taken for a pause in its start-up, and so waited out.
+	DueSoon = 5 * time.Second
+	// Reaping is how long a PID 1 at rest may leave a zombie.
+	Reaping = Stretched(2 * time.Second)
 	// RestSpread is how much sooner or later a case may find the program at
 	// rest than the first run did.
 	RestSpread = 200 * time.Millisecond

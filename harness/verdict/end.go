@@ -74,5 +74,5 @@ func (j *judge) terminal(run *record.Run) {
 	}
 	j.add(result.Finding{Kind: result.Terminal, Line: run.Line,
 		Message: "expected the terminal restored, but " + strings.Join(run.Aftermath.Terminal, ", "),
-		Hint:    "Restore the terminal on every way out, the signal handlers included."})
+		Hint:    "Restore the terminal on every way out, the signal handlers included. If that is meant, add `allow: dirty-terminal`."})
 }

@@ -70,6 +70,9 @@ func (j *judge) exitHint(allowed []spec.Exit, run *record.Run) string {
 }
 
 func describeExits(allowed []spec.Exit) string {
+	if len(allowed) == 2 && admits(allowed[0], record.Status{}) && allowed[1].Class == spec.Failure {
+		allowed = []spec.Exit{{Class: spec.NoCrash}}
+	}
 	var list []string
 	for _, e := range allowed {
 		switch {

@@ -34,7 +34,8 @@ func runCheck(c *cli.Context) error {
 	}
 	say(fmt.Sprintf("Checking `%s`, which %s.", k.Shown(), k.Extent()))
 	start := k.Survey(s.Harness, say)
-	console := reports.NewConsole(s.outputs.console, reports.ConsoleOptions{Total: len(k.Names()), Verbose: c.Bool("verbose"), Checklist: true})
+	console := reports.NewConsole(s.outputs.console, reports.ConsoleOptions{Total: len(k.Names()), Verbose: c.Bool("verbose"), Checklist: true,
+		Rerun: func(r *result.Case) string { return rerunCheck(c, r) }})
 	if start.Status != result.Pass {
 		s.run.Cases = []result.Case{start}
 		console.Done(0, &s.run.Cases[0])
@@ -56,6 +57,7 @@ func runCheck(c *cli.Context) error {
 		return errors.Join(err, s.Close())
 	}
 	s.run.Cases = k.Run(s.Harness, console)
+	console.Closing(k.Closing(s.run.Cases))
 	err = save() // A case may have taught the check something.
 	finished := s.finish(console)
 	return cmp.Or(err, finished)

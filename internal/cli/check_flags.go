@@ -15,6 +15,7 @@ import (
 	"sigtest/harness/check"
 	"sigtest/harness/signals"
 	"sigtest/harness/spec"
+	"sigtest/harness/steps"
 )
 
 func checkCommand() *cli.Command {
@@ -39,6 +40,8 @@ Cases: ` + strings.Join(check.Names(), ", "),
 			&cli.StringFlag{Name: "grace", Category: program, Value: "10s", Usage: "the `DURATION` that it may take to stop"},
 			&cli.StringFlag{Name: "start-timeout", Category: program, Value: "2m", Usage: "the `DURATION` that it may take to get ready"},
 			&cli.BoolFlag{Name: "disposable", Category: program, Usage: "its data may be damaged", DisableDefaultText: true},
+			&cli.StringSliceFlag{Name: "exit", Category: cases, Usage: "the exit `CODES` that are right after a signal, with commas between them"},
+			&cli.StringSliceFlag{Name: "allow", Category: cases, Usage: "the checks to turn off, `WHAT` as in a spec: leaks, dirty-terminal and so on"},
 			&cli.StringSliceFlag{Name: "only", Category: cases, Usage: "run only these `NAMES`, with commas between them"},
 			&cli.StringSliceFlag{Name: "skip", Category: cases, Usage: "leave out these `NAMES`"},
 			&cli.StringFlag{Name: "budget", Category: cases, Value: "1m", Usage: "the `DURATION` that each sweep may take"},
@@ -69,7 +72,7 @@ func checkOptions(c *cli.Context) (o check.Options, err error) {
 			return o, fmt.Errorf("--%s is not UTF-8, so a spec cannot hold it", flag)
 		}
 	}
-	var errs [7]error
+	var errs [9]error
 	o.Signal, errs[0] = stopSignal(c.String("signal"))
 	o.Grace, errs[1] = durationFlag(c, "grace")
 	o.StartTimeout, errs[2] = durationFlag(c, "start-timeout")
@@ -77,7 +80,22 @@ func checkOptions(c *cli.Context) (o check.Options, err error) {
 	o.Skip, errs[4] = caseNames(c, "skip")
 	o.Folder, o.Dir, errs[5] = specFolder(c.String("save"))
 	o.Budget, errs[6] = durationFlag(c, "budget")
+	var exit, allow spec.Expect
+	exit, errs[7] = expectFlag(c, "exit")
+	allow, errs[8] = expectFlag(c, "allow")
+	o.Exit, o.Allow = exit.Exit, allow.Allow
 	return o, cmp.Or(errs[:]...)
+}
+
+func expectFlag(c *cli.Context, flag string) (spec.Expect, error) {
+	if !c.IsSet(flag) {
+		return spec.Expect{}, nil
+	}
+	expect, err := spec.ParseFlag(steps.Grammar(), flag, strings.Split(strings.Join(c.StringSlice(flag), ","), ","))
+	if err != nil {
+		return expect, fmt.Errorf("--%s: %w", flag, err)
+	}
+	return expect, nil
 }
 
 func stopSignal(name string) (syscall.Signal, error) {

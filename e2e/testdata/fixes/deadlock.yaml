@@ -42,3 +42,8 @@ cases:
     expect: {within: 100ms}
   - {name: Go follows the advice, matrix: {WAY: [wait-after-unlock, one-order]}, run: programs deadlock $WAY}
   - {name: Go under Ctrl-C, run: programs deadlock wait-after-unlock, steps: *ctrl-c}
+
+  # want: fail hang/deadlock
+  # says: A handler may interrupt the holder of any lock, so have it only set a flag or write to a pipe.
+  - {name: a handler in C takes a lock, run: journal own-mutex, steps: &plain [wait: ready, signal: TERM], expect: {within: 300ms}}
+  - {name: it only sets a flag, run: races pause fixed, steps: *plain, expect: {exit: 0}}

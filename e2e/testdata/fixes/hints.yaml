@@ -18,7 +18,7 @@ cases:
   - {<<: *raise, name: is expected to as PID 1, pid1: true, needs: pid1, expect: {exit: 130}}
 
   # want: fail terminal
-  # says: Restore the terminal on every way out, the signal handlers included.
+  # says: Restore the terminal on every way out, the signal handlers included. If that is meant, add `allow: dirty-terminal`.
   - {<<: *raise, name: leaves the terminal, run: python3 ../faults/terminal-not-restored/bad.py}
   - {<<: *raise, name: restores the terminal, run: python3 ../faults/terminal-not-restored/good.py}
 

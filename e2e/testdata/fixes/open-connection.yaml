@@ -12,24 +12,6 @@ defaults:
         $CODE
       });
       server.listen(process.env.PORT, '127.0.0.1', () => console.log('ready'));
-    client.py: |
-      import signal, socket
-      with socket.create_server(("127.0.0.1", 0)) as listener:
-          conn = socket.create_connection(listener.getsockname())
-          peer, _ = listener.accept()
-      stopping = False
-      def stop(*_):
-          global stopping
-          stopping = True
-          $CODE
-      signal.signal(signal.SIGTERM, stop)
-      conn.settimeout(${DEADLINE:-None})
-      print("ready", flush=True)
-      while not stopping:
-          try:
-              conn.recv(1)
-          except socket.timeout:
-              pass
   steps: [wait: ready, hold: /, signal: TERM]
 cases:
   # want: fail hang/open-connection
@@ -55,7 +37,6 @@ cases:
   - {name: Python shuts down reads, run: python3 ../faults/keepalive-idle-blocks/good.py}
 
   # want: fail hang/open-connection
-  # says: When stopping, shut the connection down, or give its reads a deadline.
-  - {name: a client, run: python3 $TMP/client.py, steps: &client [wait: ready, wait: {blocked: read}, signal: TERM], expect: *hangs}
-  - {name: the client shuts it down, run: python3 $TMP/client.py, env: {CODE: conn.shutdown(socket.SHUT_RDWR)}, steps: *client}
-  - {name: the client has a deadline, run: python3 $TMP/client.py, env: {DEADLINE: "0.2"}, steps: [wait: ready, signal: TERM]}
+  # says: When stopping, end each connection as its protocol says, and give the rest a deadline.
+  - {name: another protocol, run: programs open-connection wait, steps: &bare [wait: ready, hold: "tcp://127.0.0.1:$PORT", signal: TERM], expect: *hangs}
+  - {name: the same with a deadline, run: programs open-connection deadline, steps: *bare}

@@ -6,8 +6,7 @@ defaults:
   expect: {within: 1s}
 cases:
   # want: fail hang/open-connection
-  # says: net/http.(*Server).Shutdown
-  # says: net/http.(*conn).serve
+  # says: It ended as soon as that was closed.
   - {name: Shutdown in Go with a silent client, run: hangs shutdown}
   # want: fail hang/open-connection request
   - {name: Shutdown in Go with a long poll, run: hangs shutdown, steps: &polling [wait: ready, request: /poll, signal: TERM]}

@@ -36,4 +36,6 @@ cases:
   # want: fail hang
   - {name: a slow hook, run: $SIGTEST fixture hook-never-ends, steps: *stuck}
   # want: fail hang
-  - {name: a slow worker, run: $SIGTEST fixture $NAME, matrix: {NAME: [worker-monitor, worker-lock, worker-stream]}}
+  - {name: a slow worker, run: $SIGTEST fixture $NAME, matrix: {NAME: [worker-monitor, worker-lock]}}
+  # want: fail hang/waits-for-input
+  - {name: a worker that reads stdin, run: $SIGTEST fixture worker-stream}

@@ -18,6 +18,7 @@ handlers = {
     "exit-0": lambda *_: os._exit(0),
     "exit-1": lambda *_: os._exit(1),
     "exit-143": lambda *_: os._exit(143),
+    "raises": lambda *_: 1 / 0,
     "only-int": lambda *_: None,
     "second-fails": drain_then(lambda *_: os._exit(1)),
     "second-does-nothing": drain_then(lambda *_: None),

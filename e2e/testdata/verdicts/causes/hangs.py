@@ -84,6 +84,7 @@ elif way in ("read-connection", "close-then-sleep"):
     on_term(lambda: (listener.close(), way == "close-then-sleep" and nap()))
     ready()
     listener.accept()[0].recv(1)
+    sys.exit()
 elif way != "default":
     sys.exit("no such way")
 ready()

@@ -1,0 +1,96 @@
+package check
+
+import (
+	"slices"
+	"syscall"
+
+	"sigtest/harness/match"
+	"sigtest/harness/record"
+	"sigtest/harness/spec"
+	"sigtest/harness/steps"
+	"sigtest/harness/timing"
+)
+
+// anyButCrash is written in a form that a spec can hold.
+var anyButCrash = []spec.Exit{spec.Status(0), {Class: spec.Failure}}
+
+// stackTraces match those of Python, Rust, Go, the JVM or Node, and Ruby.
+func stackTraces() []spec.Matcher {
+	return []spec.Matcher{
+		matcher(match.Text, "Traceback (most recent call last)"), matcher(match.Text, "panicked at"),
+		matcher(match.Regex, `^goroutine \d+ .*\[`), matcher(match.Regex, `^\s+at .*:\d+\)?$`), matcher(match.Regex, `^\s+from .*:\d+:in `),
+	}
+}
+
+// unusualTraces leaves out those that the program prints with no signal.
+func (k *Check) unusualTraces() []spec.Matcher {
+	return slices.DeleteFunc(stackTraces(), func(m spec.Matcher) bool {
+		return slices.ContainsFunc(k.seen.lines, func(line record.Line) bool { return m.Pattern(spec.Runtime{}).Match([]byte(line.Text)) })
+	})
+}
+
+// askToStop adds the stop signal. A stack trace is the usual answer to INT and QUIT, and a fault after any other.
+func (k *Check) askToStop(c *spec.Case) {
+	add(c, k.stop())
+	if traces := k.unusualTraces(); k.Signal != syscall.SIGINT && k.Signal != syscall.SIGQUIT && len(traces) > 0 {
+		c.Expect.Never = traces
+	}
+}
+
+// endSomehow ends a case that has had its answer, by what ended the first run. KILL would leave an editor's swap file.
+func (k *Check) endSomehow(c *spec.Case) {
+	if k.seen.endedBy == nil {
+		c.Expect.Hang.Duration, c.Expect.Exit = timing.StillAlive, nil
+		return
+	}
+	add(c, k.seen.endedBy)
+	c.Expect.Exit = anyButCrash
+	c.Expect.Allow = spec.Allowances{spec.AllowLeaks, spec.AllowDirtyTerminal, spec.AllowIgnoredSignal}
+}
+
+func suspend(k *Check, c *spec.Case) {
+	add(c, steps.Key(spec.Ctrl('Z')), steps.WaitStopped)
+	c.Steps = append(c.Steps, spec.Step{Action: steps.WaitScreenRestored, Timeout: timing.Suspend})
+	add(c, steps.Signal{Signal: syscall.SIGCONT, To: steps.ToGroup}, steps.WaitRunning)
+	c.Steps = append(c.Steps, spec.Step{Action: steps.WaitResumed, Timeout: timing.Suspend})
+	add(c, k.pause())
+	k.endSomehow(c)
+}
+
+// pause lets the program deal with a signal, and fails if that ends it.
+func (k *Check) pause() spec.Action {
+	if k.seen.rests {
+		return steps.WaitForRest
+	}
+	return steps.Alive{For: timing.RestSpread}
+}
+
+// harmless signals the group, as a terminal does, so that a wrapper does not shield its program.
+func harmless(k *Check, c *spec.Case) {
+	toGroup := func(sig syscall.Signal) steps.Signal { return steps.Signal{Signal: sig, To: steps.ToGroup} }
+	add(c, toGroup(syscall.SIGCHLD), k.pause(), toGroup(syscall.SIGSTOP), steps.WaitStopped, toGroup(syscall.SIGCONT), steps.WaitRunning, k.pause())
+	if !k.seen.stopsOnWinch {
+		add(c, toGroup(syscall.SIGWINCH), k.pause())
+	}
+	k.endSomehow(c)
+}
+
+func zombies(k *Check, c *spec.Case) {
+	c.PID1 = true
+	if k.Ready != "" && k.seen.rests {
+		add(c, steps.WaitForRest)
+	}
+	c.Steps = append(c.Steps, spec.Step{Action: steps.WaitReaped, Timeout: timing.Reaping})
+	if k.seen.diesOfStop { // As PID 1 it would not.
+		c.Expect.Hang.Duration = timing.StillAlive
+		return
+	}
+	k.endSomehow(c)
+}
+
+func closedStdout(k *Check, c *spec.Case) {
+	piped := Check{Options: k.Options, ready: k.ready, seen: *k.piped}
+	c.TTY, c.Steps, c.Expect.Allow = false, piped.readySteps(), nil
+	add(c, steps.CloseStdout)
+	c.Expect.Never = append(piped.unusualTraces(), matcher(match.Text, "BrokenPipeError"))
+}
