@@ -125,6 +125,7 @@ func TestCheckOfTools(t *testing.T) {
 		{name: "late handler", flags: "--only stop --exit 0,143", command: sh(`sleep 0.4; trap "exit 3" TERM; read line`), want: "stop: fail exit",
 			says: []string{"exit code 3"}},
 		{name: "another stop signal", flags: "--only stop --signal INT", command: sh(`trap "" TERM; exec cat`), want: "stop: pass"},
+		{name: "a shell that dies of TERM", needs: "fish", flags: "--only stop", command: []string{"fish", "--no-config"}, want: "stop: fail terminal"},
 		{name: "a shell", needs: "bash", flags: "--only stop,hangup,harmless", command: []string{"bash", "--norc", "-i"}, want: "hangup: pass, harmless: pass",
 			says: []string{"ignores TERM on purpose"}},
 		{name: "a script that ignores it", flags: "--only stop --grace 300ms", command: sh(`trap "" TERM; read line`), want: "stop: fail hang/signal-ignored"},

@@ -200,6 +200,7 @@ func checklistFixes() []checkRow {
 	stops := func(way string) []string { return append(python("fixes/programs/stops.py"), way) }
 	const restart = "--as service --disposable --only crash-restart"
 	const zombies = "--as container --ready ready --only zombies"
+	detaches := sh("setsid server & exec cat")
 	return []checkRow{
 		row("traceback", "--only closed-stdout", "closed-stdout: fail output output", python("faults/sigpipe-traceback/bad.py"),
 			"End quietly when a write fails with EPIPE, or set PIPE to its default action."),
@@ -215,6 +216,17 @@ func checklistFixes() []checkRow {
 		row("keeps the screen", "--only suspend --grace 1s", "suspend: fail step", python("faults/suspend-resume/bad.py"),
 			"On TSTP, restore the terminal and then stop; on CONT, set it up again."),
 		row("gives it back", "--only suspend", "suspend: pass", python("faults/suspend-resume/good.py")),
+
+		row("only its child stops", "--only suspend", "suspend: fail step", []string{"tini", "-s", "--", "sleep", "100"},
+			"Ctrl-Z stops only its child, so a shell never gets its prompt back. Stop when the child does, or leave the child in your own process group."),
+		row("in one group", "--only suspend", "suspend: pass", sh("sleep 100; true")),
+
+		row("ignores HUP", "--only hangup --grace 200ms", "hangup: fail hang/signal-ignored", sh("exec env --ignore-signal=HUP sleep 100"),
+			"Stop ignoring HUP, or install a handler. If that was inherited across exec, start the program with `env --default-signal`. If it is meant to outlive its terminal, pass --skip hangup."),
+
+		row("has a detached server", "--as cli --only stop", "stop: error setup", detaches,
+			"It has a server in a session of its own. If that is meant to stay, pass --allow leaks; if not, stop it on the way out."),
+		row("with --allow leaks", "--as cli --only stop --allow leaks", "stop: pass", detaches),
 
 		row("stale pid file", restart, "crash-restart: fail step", python("faults/stale-pidfile/bad.py"),
 			"At start-up, check whether a pid file, lock or socket is stale; KILL leaves them behind."),

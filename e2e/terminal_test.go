@@ -47,7 +47,7 @@ cases:
 				screen = append(screen, e.Text)
 			}
 		}
-		if got := strings.Join(screen, "|"); got != "Main menu|||    last key: tab" {
+		if got := strings.Join(screen, "|"); got != "Main menu||    last key: tab" {
 			t.Errorf("%s: %q\n%s", v.Name, got, o.console)
 		}
 	}

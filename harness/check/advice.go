@@ -33,10 +33,30 @@ func (k *Check) advise(r *result.Case) {
 	if (r.Name == "startup" || r.Name == "stop-twice") && r.Status != result.Skip && k.seen.untraceable != "" {
 		r.Notes = append(r.Notes, "timed, since "+k.seen.untraceable)
 	}
+	if k.seen.detaches {
+		doubtLeaks(r)
+	}
 	said := ""
 	for i := range slices.Backward(r.Findings) {
 		if fix := k.fix(r.Name, r.Exit != nil, &r.Findings[i]); fix != "" && fix != said {
 			r.Findings[i].Hint, said = fix, fix
+		}
+		if r.Findings[i].Code == result.TerminalWait { // Its threads have nothing to do with that.
+			r.Findings[i].Detail = ""
+		}
+	}
+}
+
+// doubtLeaks takes the verdict from a leak, which only the user can tell from a server that is meant to stay.
+func doubtLeaks(r *result.Case) {
+	for i, f := range r.Findings {
+		if f.Kind != result.Leak {
+			continue
+		}
+		r.Findings[i].Cause, r.Findings[i].Why = "", ""
+		r.Findings[i].Hint = "It has a server in a session of its own. If that is meant to stay, pass --allow leaks; if not, stop it on the way out."
+		if len(r.Findings) == 1 {
+			r.Status, r.Findings[i].Kind = result.Error, result.Setup
 		}
 	}
 }
@@ -52,6 +72,10 @@ func noteOwnCode(r *result.Case, sig syscall.Signal) {
 func (k *Check) fix(name string, ended bool, f *result.Finding) string {
 	sig := signals.Name(k.Signal)
 	switch {
+	case name == "suspend" && k.seen.stopsChildOnly:
+		return "Ctrl-Z stops only its child, so a shell never gets its prompt back. Stop when the child does, or leave the child in your own process group."
+	case name == "hangup" && f.Cause == result.SignalIgnored:
+		return f.Hint + " If it is meant to outlive its terminal, pass --skip hangup."
 	case f.Cause != "":
 		return ""
 	case name == "in-flight" && f.Code == result.ProvedNothing:

@@ -50,6 +50,9 @@ func (k *Check) endSomehow(c *spec.Case) {
 
 func suspend(k *Check, c *spec.Case) {
 	add(c, steps.Key(spec.Ctrl('Z')), steps.WaitStopped)
+	if k.seen.stopsChildOnly {
+		c.Steps[len(c.Steps)-1].Timeout = timing.Suspend
+	}
 	c.Steps = append(c.Steps, spec.Step{Action: steps.WaitScreenRestored, Timeout: timing.Suspend})
 	add(c, steps.Signal{Signal: syscall.SIGCONT, To: steps.ToGroup}, steps.WaitRunning)
 	c.Steps = append(c.Steps, spec.Step{Action: steps.WaitResumed, Timeout: timing.Suspend})

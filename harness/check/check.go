@@ -187,5 +187,5 @@ func (k *Check) Closing(results []result.Case) string {
 	if !passed || !k.seen.listens || k.Role() == CLI || k.wantsPort() || k.Only != nil {
 		return ""
 	}
-	return "It got no traffic. To see whether it drops requests, add --http /PATH, and --slow /PATH for one that takes a while."
+	return "It got no traffic. If it serves HTTP, see whether it drops requests: add --http /PATH, and --slow /PATH for one that takes a while."
 }

@@ -45,7 +45,11 @@ type observations struct {
 	// untraceable says why its calls cannot be swept.
 	untraceable string
 
-	interactive, suspends bool
+	interactive, suspends, takesTerminal bool
+	// stopsChildOnly says that Ctrl-Z stops what has the terminal, and not the program.
+	stopsChildOnly bool
+	// detaches says that it has started a server which may be meant to outlive it.
+	detaches bool
 	// shell says that it is one with no script, which ignores TERM on purpose.
 	shell bool
 }

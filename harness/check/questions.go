@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"path"
 	"syscall"
 
 	"sigtest/harness/signals"
@@ -52,14 +53,22 @@ var questions = []question{
 		},
 		ask: func(_ *Check, c *spec.Case) { add(c, steps.Key(spec.Ctrl('C'))) }},
 	{name: "hangup", asks: "It ends when its terminal goes away, with nothing left behind.", roles: forCLI, starts: 1, terminal: true, endsAnyhow: true,
+		excuse: func(k *Check) string {
+			return when(path.Base(k.Command[0]) == "nohup", "nohup is meant to outlive its terminal")
+		},
 		ask: func(_ *Check, c *spec.Case) { add(c, steps.Hangup{}) }},
 	{name: "suspend", asks: "Ctrl-Z gives back the cursor and main screen, and CONT its own modes.", roles: forCLI, starts: 1, terminal: true, endsAnyhow: true,
-		excuse: func(k *Check) string { return when(!k.seen.suspends, "Ctrl-Z does not stop it") },
-		ask:    suspend},
+		excuse: func(k *Check) string {
+			return when(!k.seen.suspends && !k.seen.stopsChildOnly, "Ctrl-Z does not stop it")
+		},
+		ask: suspend},
 	{name: "closed-stdout", asks: "It ends quietly when its reader goes away, as under `| head`.", roles: forCLI, starts: 1, endsAnyhow: true,
 		excuse: func(k *Check) string {
 			if k.seen.onTerminal && k.seen.writesMore && k.piped == nil {
 				return "it runs only on a terminal"
+			}
+			if k.seen.takesTerminal && k.piped == nil {
+				return "it takes over the terminal, and so is no filter"
 			}
 			return when(k.piped == nil || !k.piped.writesMore, "it writes nothing more once it is ready")
 		},

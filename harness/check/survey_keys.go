@@ -17,15 +17,31 @@ import (
 // tryKeys finds out which of the terminal's cases apply to a program that is ready. It may end it.
 func (s *surveyor) tryKeys() {
 	t, target, seen := s.Trial, s.Target, &s.seen
-	seen.shell = isInteractiveShell(procfs.Arguments(target.PID))
+	isShell := isInteractiveShell(procfs.Arguments(target.PID))
+	seen.takesTerminal = target.Terminal.Changes() != nil
+	seen.detaches = hasDetachedServer(target)
 	if s.check.wants("suspend") {
 		seen.suspends = reacts(t, spec.Ctrl('Z'), func() bool { return target.Stopped || target.Ended }) && !target.Ended
 		if seen.suspends {
 			target.Settle()
 		}
+		seen.stopsChildOnly = !seen.suspends && slices.ContainsFunc(target.Tree(), func(p procfs.Process) bool {
+			return p.Stopped() && p.Group == target.Terminal.Foreground()
+		})
 		_ = target.Signal(syscall.SIGCONT, proc.ToGroup) // It may have ended.
+		if seen.stopsChildOnly {
+			_ = target.Signal(syscall.SIGCONT, proc.ToTree)
+		}
 		target.AwaitQuiet(timing.Busy, func() bool { return target.Ended || !seen.rests })
 	}
+	if isShell && s.check.Signal == syscall.SIGTERM {
+		_ = target.Signal(syscall.SIGTERM, proc.ToProcess) // It may have ended.
+		if follows(t, target.HasEnded) {                   // as fish does
+			seen.interactive, seen.endedBy = true, s.check.stop()
+			return
+		}
+	}
+	seen.shell = isShell
 	if !seen.shell && (!s.check.wants("ctrl-c") && !s.check.wants("suspend") || !holdsTerminal(t)) {
 		return
 	}
@@ -39,6 +55,12 @@ func (s *surveyor) tryKeys() {
 	case target.Ended:
 		seen.endedBy = steps.Key(spec.Ctrl('C'))
 	}
+}
+
+// hasDetachedServer reports whether a process listens in a session of its own, as tmux's server does.
+func hasDetachedServer(target *trial.Target) bool {
+	self, _ := procfs.Stat(target.PID)
+	return slices.ContainsFunc(target.Tree(), func(p procfs.Process) bool { return p.Session != self.Session && procfs.Listens(p) })
 }
 
 var shells = []string{"sh", "ash", "dash", "bash", "zsh", "ksh", "ksh93", "mksh", "csh", "tcsh", "fish", "yash"}
@@ -80,6 +102,11 @@ func outlivesCtrlC(t *trial.Trial) bool {
 // reacts presses a key, and reports whether that has the effect.
 func reacts(t *trial.Trial, key spec.KeyPress, effect func() bool) bool {
 	_ = t.Type(&spec.Step{Action: steps.Key(key)}, []byte{key.Byte}) // If this fails, there is no effect.
+	return follows(t, effect)
+}
+
+// follows reports whether the effect has come by the time that the program is at rest again.
+func follows(t *trial.Trial, effect func() bool) bool {
 	if !t.Await(t.Scale.Of(timing.Key), effect) {
 		t.Target.AwaitQuiet(timing.Busy, effect)
 		t.CatchUp()

@@ -62,7 +62,7 @@ func Abandoned(scene Scene) (*record.Diagnosis, error) {
 	}
 	if s := e.firstWithAUse(untold); s != nil {
 		d := e.forwardingFault(s)
-		d.Why = fmt.Sprintf("%s ended on %s, and the kernel then killed %s, which never got it%s.", e.Delivery.Target, e.signal(), s, e.fromWhom(s))
+		d.Why = fmt.Sprintf("%s ended after %s, and the kernel then killed %s, which never got it%s.", e.Delivery.Target, e.signal(), s, e.fromWhom(s))
 		d.Detail = e.describe()
 		return d, nil
 	}

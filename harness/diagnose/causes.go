@@ -126,7 +126,7 @@ func blockedBy(s *subject, sig syscall.Signal) *record.Diagnosis {
 }
 
 func (e *evidence) selfLocked(s *subject) *record.Diagnosis {
-	if s.selfLocked == nil || !e.holdsUp(s) {
+	if s.selfLocked == nil || s.caught.Has(syscall.SIGALRM) || !e.holdsUp(s) { // An alarm may limit the wait.
 		return nil
 	}
 	return &record.Diagnosis{Cause: result.Deadlock, Fix: "A handler may interrupt the holder of any lock, so have it only set a flag or write to a pipe.",

@@ -81,14 +81,14 @@ func (e *evidence) forwardingFault(s *subject) *record.Diagnosis {
 	case parent.shell:
 		fix = fmt.Sprintf("Start %s with `exec`; or start it with `&`, trap %s to pass it on, and `wait` for it.", s.Name, e.signal())
 	}
-	why := fmt.Sprintf("%s ended on %s, but %s never got it.", d.Target, e.signal(), s)
+	why := fmt.Sprintf("%s ended after %s, but %s never got it.", d.Target, e.signal(), s)
 	switch {
 	case waiting != nil && !between:
 		why = fmt.Sprintf("%s got %s but is waiting for %s, which never did.", d.Target, e.signal(), s)
 	case waiting != nil:
 		why = fmt.Sprintf("%s is waiting for %s, which never got %s.", waiting, s, e.signal())
 	case between:
-		why = fmt.Sprintf("%s and %s under it ended on %s, but %s never got it.", d.Target, parent.Process, e.signal(), s)
+		why = fmt.Sprintf("%s and %s under it ended after %s, but %s never got it.", d.Target, parent.Process, e.signal(), s)
 	}
 	return &record.Diagnosis{Cause: result.NotForwarded, Why: why, Fix: fix}
 }

@@ -55,6 +55,9 @@ func (e *evidence) connectionRemedies() (list []remedy) {
 	if len(inbound) > 0 {
 		d := e.waitsForClient(inbound[0])
 		d.Why += " It ended as soon as that was closed."
+		if e.Remedies.Answering {
+			d.Why += " A request was still under way, and may only have needed longer."
+		}
 		list = append(list, remedy{Diagnosis: *d, mayBePolled: true, apply: func() {
 			if e.Remedies.CloseClients != nil {
 				e.Remedies.CloseClients()
@@ -65,8 +68,7 @@ func (e *evidence) connectionRemedies() (list []remedy) {
 	if len(outbound) > 0 {
 		d := waitsForDependency(outbound[max(slices.IndexFunc(outbound, link.isRead), 0)])
 		d.Why += " It ended as soon as that was closed."
-		list = append(list, remedy{Diagnosis: *d, needsCleanEnd: !slices.ContainsFunc(outbound, link.isRead),
-			apply: func() { e.untried = !hangUp(outbound) }})
+		list = append(list, remedy{Diagnosis: *d, needsCleanEnd: true, apply: func() { e.untried = !hangUp(outbound) }})
 	}
 	return list
 }

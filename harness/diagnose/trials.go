@@ -17,8 +17,8 @@ import (
 type Remedies struct {
 	// ReadOutput lets it write again, CloseStdin ends its input, and CloseClients hangs up on it.
 	ReadOutput, CloseStdin, CloseClients func()
-	// HTTP says that the case's clients speak that.
-	HTTP bool
+	// HTTP says that the case's clients speak that, and Answering that a request of theirs is under way.
+	HTTP, Answering bool
 	// Ended reports whether the target has, and whether that was by a status that a stop may give.
 	Ended func() (ended, cleanly bool)
 }
@@ -31,6 +31,8 @@ type remedy struct {
 	needsCleanEnd bool
 	// mayBePolled says that a program often finds out about it only at its next look.
 	mayBePolled bool
+	// awaited says that a thread is seen to wait for just this, so the rest of the shutdown is still to come.
+	awaited bool
 }
 
 // tryRemedies gives the first whose end the target does not survive. Each stays applied.
@@ -42,22 +44,27 @@ func (e *evidence) tryRemedies() *record.Diagnosis {
 	if list == nil {
 		return nil
 	}
-	control := timing.RestWindow
-	if slices.ContainsFunc(list, func(r remedy) bool { return r.mayBePolled }) {
-		control = timing.Polling
+	resting, polls := e.watchAtRest(timing.RestWindow)
+	if resting && (polls || slices.ContainsFunc(list, func(r remedy) bool { return r.mayBePolled })) {
+		resting, polls = e.watchAtRest(timing.Polling)
 	}
-	resting, polls := e.watchAtRest(control)
 	if !resting {
 		return nil
 	}
 	e.tried = true
-	// A target that never wakes by itself must go straight from the remedy to its
-	// end. After a pause, the end of a slow shutdown would be taken for the remedy's doing.
-	pause := timing.Promptly
-	if polls {
-		pause = control
-	}
 	for _, r := range list {
+		if !r.awaited && !polls && e.find(e.Target).sleeps() { // A remedy could only cut its sleep short.
+			continue
+		}
+		// A target that never wakes by itself must go straight from the remedy to its
+		// end. After a pause, the end of a slow shutdown would be taken for the remedy's doing.
+		pause := timing.Promptly
+		if polls || r.awaited {
+			pause = timing.Polling
+		}
+		if !e.outlastsTimers(pause) {
+			break
+		}
 		r.apply()
 		if ended, cleanly := e.awaitEnd(pause); ended && (cleanly || !r.needsCleanEnd) {
 			return &r.Diagnosis
@@ -77,6 +84,31 @@ func (e *evidence) watchAtRest(length time.Duration) (resting, polls bool) {
 	ended, _ := e.Remedies.Ended()
 	const busyShare = 10
 	return !ended && used < length/busyShare, used != 0
+}
+
+// outlastsTimers waits for those that would fire during a trial, and reports whether the target is still there.
+func (e *evidence) outlastsTimers(pause time.Duration) bool {
+	threads := func() (list []procfs.Thread) {
+		for _, p := range procfs.Tree(e.Root) {
+			list = append(list, p.Threads()...)
+		}
+		return list
+	}
+	before := threads()
+	var last time.Duration
+	for _, t := range before {
+		if due := t.Timer(); due <= pause+timing.Promptly {
+			last = max(last, due)
+		}
+	}
+	if last > 0 {
+		e.Wait(last + timing.Promptly)
+	}
+	if len(threads()) < len(before) { // The shutdown has moved on, and a JVM takes 300 ms from its last hook to its end.
+		e.Wait(timing.Polling)
+	}
+	ended, _ := e.Remedies.Ended()
+	return !ended
 }
 
 // awaitEnd gives up once the target has been at rest for that long.
@@ -103,7 +135,10 @@ func (e *evidence) outputRemedy() []remedy {
 	if e.Remedies.ReadOutput == nil {
 		return nil
 	}
-	return []remedy{{apply: e.Remedies.ReadOutput, Diagnosis: record.Diagnosis{Cause: result.BlockedOutput,
+	writes := func(s *subject) bool {
+		return s.in(func(c procfs.Call) bool { return c.Kind == "write" && (c.Arg == 1 || c.Arg == 2) })
+	}
+	return []remedy{{apply: e.Remedies.ReadOutput, awaited: slices.ContainsFunc(e.subjects, writes), Diagnosis: record.Diagnosis{Cause: result.BlockedOutput,
 		Why: fmt.Sprintf("%s cannot write its output; it ended as soon as that was read.", e.find(e.Target)),
 		Fix: "Do not let the exit wait for a write: log from another thread, and give the last lines a deadline."}}}
 }

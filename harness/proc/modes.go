@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"syscall"
 	"unicode"
@@ -38,10 +39,18 @@ func (m Modes) changesFrom(start Modes) (changes []string) {
 	names := []string{"intr", "quit", "susp", "eof", "erase", "kill"}
 	for i, key := range []int{unix.VINTR, unix.VQUIT, unix.VSUSP, unix.VEOF, unix.VERASE, unix.VKILL} {
 		if m.Cc[key] != start.Cc[key] {
-			changes = append(changes, "the "+names[i]+" key is another")
+			changes = append(changes, fmt.Sprintf("the %s key is %s and was %s", names[i], keyName(m.Cc[key]), keyName(start.Cc[key])))
 		}
 	}
 	return changes
+}
+
+// keyName spells a key as stty does.
+func keyName(key byte) string {
+	if key == 0 {
+		return "<undef>"
+	}
+	return string(Modes{unix.Termios{Lflag: unix.ECHO | unix.ECHOCTL}}.echo([]byte{key}))
 }
 
 // EOF is the key that ends the input.

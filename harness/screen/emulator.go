@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
@@ -46,10 +47,40 @@ func guarded(draw func()) {
 
 func (e *emulator) write(text []byte) { guarded(func() { _, _ = e.Write(text) }) }
 
-func (e *emulator) resize(columns, rows int) { guarded(func() { e.Resize(columns, rows) }) }
+// show adds what the library lacks: insert mode, and the wrapping of a wide character that does not fit.
+func (e *emulator) show(text []byte, inserts, wraps bool) {
+	const firstWide = 0x1100
+	done := 0
+	for at, char := range string(text) {
+		if !inserts && (char < firstWide || char == utf8.RuneError) {
+			continue
+		}
+		e.write(text[done:at])
+		done = at
+		width := ansi.StringWidth(string(char))
+		if wraps && width > 1 && e.CursorPosition().X == e.Width()-1 {
+			e.write([]byte("\r\n"))
+		}
+		if inserts && width > 0 {
+			e.write([]byte(ansi.InsertCharacter(width)))
+		}
+	}
+	e.write(text[done:])
+}
+
+// resize keeps the cursor's row in view.
+func (e *emulator) resize(columns, rows int) {
+	if below := e.CursorPosition().Y + 1 - rows; below > 0 {
+		e.write([]byte(ansi.ScrollUp(below) + ansi.CursorUp(below)))
+	}
+	guarded(func() { e.Resize(columns, rows) })
+}
 
 // synonyms spell the sequences that the library lacks in a way that it has.
-var synonyms = map[string]string{"\x1b[s": "\x1b7", "\x1b[u": "\x1b8", "\x1b[?47h": "\x1b[?1047h", "\x1b[?47l": "\x1b[?1047l"}
+var synonyms = map[string]string{"\x1b[s": "\x1b7", "\x1b[u": "\x1b8", "\x1b[?47h": "\x1b[?1047h", "\x1b[?47l": "\x1b[?1047l",
+	"\x1b[3J": "\x1b[m", // It erases only the scrollback.
+	"\x1b[?J": "\x1b[J", "\x1b[?0J": "\x1b[J", "\x1b[?1J": "\x1b[1J", "\x1b[?2J": "\x1b[2J",
+	"\x1b[?K": "\x1b[K", "\x1b[?0K": "\x1b[K", "\x1b[?1K": "\x1b[1K", "\x1b[?2K": "\x1b[2K"}
 
 // do returns the answer, if the sequence is a query.
 func (e *emulator) do(sequence []byte) []byte {

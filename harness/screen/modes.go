@@ -18,10 +18,15 @@ type modes struct {
 	keypad, insert    bool
 	otherKeys         bool
 	// kitty has the stack of keyboard flags of the main and of the alternate screen.
-	kitty  [2][]int
-	region bool
-	rows   int // zero until a resize
-	pen    pen
+	kitty         [2][]int
+	region        bool
+	columns, rows int // zero until a resize
+	// margins are the left and right ones, and newline has Enter send a line feed too.
+	margins, newline bool
+	palette          palette
+	pen              pen
+	// pushedPens is the stack of XTPUSHSGR.
+	pushedPens []uint64
 	// savedPen is what each screen's last save of the cursor has kept.
 	savedPen [2]pen
 }
@@ -30,9 +35,11 @@ type modes struct {
 const (
 	cursorKeys   = 1
 	reverseVideo = 5
+	origin       = 6
 	wrapping     = 7
 	cursorShown  = 25
 	keypadMode   = 66
+	marginMode   = 69
 	focusEvents  = 1004
 	saveCursor   = 1048
 	savingPage   = 1049
@@ -58,8 +65,12 @@ func (m *modes) take(sequence []byte) {
 		return
 	}
 	switch {
-	case body == "(":
-		m.pen.otherCharset = final != 'B'
+	case body == "(" || body == ")":
+		m.pen.otherCharset[body[0]-'('] = final != 'B'
+	case body == "#" && final == '8': // The test pattern also resets the margins.
+		m.region, m.margins = false, false
+	case strings.HasPrefix(body, "]"):
+		m.palette.take(strings.TrimSuffix(body[1:], "\x1b"))
 	case body != "":
 	case final == '=' || final == '>':
 		m.keypad = final == '='
@@ -68,7 +79,7 @@ func (m *modes) take(sequence []byte) {
 	case final == '8':
 		m.pen = m.savedPen[m.page()]
 	case final == 'c':
-		*m = modes{rows: m.rows}
+		*m = modes{columns: m.columns, rows: m.rows}
 	}
 }
 
@@ -89,8 +100,16 @@ func (m *modes) control(params string, final byte) {
 		if slices.Contains(numbers(list), 4) {
 			m.insert = final == 'h'
 		}
+		if slices.Contains(numbers(list), 20) {
+			m.newline = final == 'h'
+		}
+	case "{", "}":
+		m.pushOrPopPen(final == '{')
 	case "s", "u":
-		if list == "" {
+		if final == 's' && m.private[marginMode] {
+			bounds := append(numbers(list), 0)
+			m.margins = bounds[0] > 1 || bounds[1] != 0 && bounds[1] < cmp.Or(m.columns, Columns)
+		} else if list == "" {
 			m.take([]byte{0x1b, map[byte]byte{'s': '7', 'u': '8'}[final]})
 		}
 	case "r":
@@ -103,6 +122,16 @@ func (m *modes) control(params string, final byte) {
 		}
 	case ">u", "<u", "=u":
 		m.setKitty(params[0], append(numbers(list), 0))
+	}
+}
+
+func (m *modes) pushOrPopPen(pushes bool) {
+	const deepest = 10
+	depth := len(m.pushedPens)
+	if pushes && depth < deepest {
+		m.pushedPens = append(m.pushedPens, m.pen.attributes)
+	} else if !pushes && depth > 0 {
+		m.pen.attributes, m.pushedPens = m.pushedPens[depth-1], m.pushedPens[:depth-1]
 	}
 }
 
@@ -133,6 +162,7 @@ func (m *modes) set(mode int, on bool) {
 			m.private = map[int]bool{}
 		}
 		m.private[mode] = on != onByDefault(mode)
+		m.margins = m.margins && m.private[marginMode]
 	}
 }
 
@@ -176,10 +206,11 @@ func (m *modes) setRegion(bounds []int) {
 
 // softReset leaves the mouse, focus events, bracketed paste and the page as they are.
 func (m *modes) softReset() {
-	for _, mode := range []int{cursorKeys, wrapping, cursorShown} {
+	for _, mode := range []int{cursorKeys, origin, wrapping, cursorShown, marginMode} {
 		delete(m.private, mode)
 	}
-	m.keypad, m.insert, m.otherKeys, m.region, m.pen, m.savedPen = false, false, false, false, pen{}, [2]pen{}
+	m.keypad, m.insert, m.otherKeys, m.region, m.margins = false, false, false, false, false
+	m.pen, m.savedPen = pen{}, [2]pen{}
 }
 
 func (m *modes) setKitty(action byte, values []int) {
@@ -197,41 +228,4 @@ func (m *modes) setKitty(action byte, values []int) {
 		top := &(*stack)[len(*stack)-1]
 		*top = map[int]int{0: flags, 1: flags, 2: *top | flags, 3: *top &^ flags}[values[1]]
 	}
-}
-
-// Change is one way in which the terminal is not as it was at the start.
-type Change struct {
-	Text string
-	// Hides says that it keeps a shell's prompt from view. Passing says that a
-	// program sets it as it draws or reads a key, and so need not after a stop.
-	Hides, Passing bool
-}
-
-// Changes lists what a program would have to put back.
-func (s *Screen) Changes() (changes []Change) {
-	m := &s.modes
-	kitty := m.kitty[m.page()]
-	for _, c := range []struct {
-		on bool
-		Change
-	}{
-		{m.private[cursorShown], Change{Text: "the cursor is hidden", Hides: true}},
-		{m.alternate, Change{Text: "the alternate screen is on", Hides: true}},
-		{m.mouse != 0, Change{Text: "mouse reporting is on"}},
-		{m.private[paste], Change{Text: "bracketed paste is on"}},
-		{m.private[focusEvents], Change{Text: "focus events are on"}},
-		{len(kitty) > 0 && kitty[len(kitty)-1] != 0, Change{Text: "the kitty keyboard protocol is on"}},
-		{m.otherKeys, Change{Text: "modifyOtherKeys is on"}},
-		{m.keypad || m.private[cursorKeys], Change{Text: "keypad mode is on", Passing: true}},
-		{m.region, Change{Text: "a scroll region is set"}},
-		{m.private[wrapping], Change{Text: "line wrapping is off"}},
-		{m.insert, Change{Text: "insert mode is on", Passing: true}},
-		{m.pen.attributes != 0 || m.private[reverseVideo], Change{Text: "a colour or text style is set", Passing: true}},
-		{m.pen.otherCharset, Change{Text: "another character set is chosen", Passing: true}},
-	} {
-		if c.on {
-			changes = append(changes, c.Change)
-		}
-	}
-	return changes
 }

@@ -1,15 +1,31 @@
 package screen
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // pen is how the next character would be drawn, as far as that differs from the default.
 type pen struct {
 	// attributes has a bit for each one, by the code that turns it off.
-	attributes   uint64
-	otherCharset bool
+	attributes uint64
+	// otherCharset is for G0 and G1, and shifted says that G1 is in use.
+	otherCharset [2]bool
+	shifted      bool
+}
+
+// shift follows the characters that choose between G0 and G1.
+func (p *pen) shift(text []byte) {
+	if p.shifted || bytes.IndexByte(text, ansi.SO) >= 0 { // This search is much the faster.
+		p.shifted = bytes.LastIndexByte(text, ansi.SO) >= bytes.LastIndexByte(text, ansi.SI)
+	}
+}
+
+func (p *pen) usesOtherCharset() bool {
+	return p.otherCharset[0] && !p.shifted || p.otherCharset[1] && p.shifted
 }
 
 // The codes of SGR that turn an attribute off.

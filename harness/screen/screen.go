@@ -35,8 +35,9 @@ type Screen struct {
 
 // Show takes text.
 func (s *Screen) Show(text []byte) {
+	s.modes.pen.shift(text)
 	if s.emulator != nil {
-		s.emulator.write(text)
+		s.emulator.show(text, s.modes.insert, !s.modes.private[wrapping])
 		return
 	}
 	if len(s.tail)+len(text) > 2*keptTail {
@@ -45,6 +46,12 @@ func (s *Screen) Show(text []byte) {
 	}
 	s.tail = append(s.tail, text...)
 }
+
+// Piped shows the text of a pipe, to which no terminal has added carriage returns.
+type Piped struct{ *Screen }
+
+// Show takes text.
+func (p Piped) Show(text []byte) { p.Screen.Show(bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))) }
 
 // hugeNumber would have the emulator repeat something for minutes.
 var hugeNumber = regexp.MustCompile(`\d{5}`)
@@ -75,7 +82,7 @@ func (s *Screen) Do(sequence []byte) {
 func (s *Screen) emulated() *emulator {
 	if s.emulator == nil {
 		s.emulator = newEmulator(Columns, Rows)
-		s.emulator.write(s.tail)
+		s.emulator.show(s.tail, false, true)
 		s.tail = nil
 	}
 	return s.emulator
@@ -94,7 +101,8 @@ func (s *Screen) Cursor() match.Position {
 // Resize changes the size, which also ends a scroll region.
 func (s *Screen) Resize(columns, rows int) {
 	s.emulated().resize(columns, rows)
-	s.modes.rows, s.modes.region = rows, false
+	s.modes.columns, s.modes.rows = columns, rows
+	s.modes.region, s.modes.margins = false, false
 }
 
 // Text gives what is on the screen, with no blanks at the ends of its rows.

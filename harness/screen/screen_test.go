@@ -20,24 +20,34 @@ func draw(t *testing.T, output string) (s *Screen, text, answers string) {
 
 func TestChanges(t *testing.T) {
 	for output, want := range map[string]string{
-		"^[?1049;25h^[?25l":         "the cursor is hidden, the alternate screen is on",
-		"^[?1002h^[?1000l":          "",
-		"^[?1006h":                  "",
-		"^[?1000h^[?25l^[31m^c":     "",
-		"^[?2004h^[?25l^[4;5r^[!p":  "bracketed paste is on",
-		"^[38;5;0m":                 "a colour or text style is set",
-		"^[38;2;1;0;0m^[39m":        "",
-		"^[4:3m^[4:0m":              "",
-		"^7^[1m^(0^8":               "",
-		"^[?1049h^[41m^[?1049l":     "",
-		"^[?47h^[41m^[?47l":         "a colour or text style is set",
-		"^[?1049h^[>1u^[?1049l":     "",
-		"^[>1u^[>1u^[<u":            "the kitty keyboard protocol is on",
-		"^[=1u^[=0u":                "",
-		"^[?1h^=^[?1l":              "keypad mode is on",
-		"^[?1000s^[?1002h^[?1000r":  "",
-		"^[2;99r":                   "a scroll region is set",
-		"^[1;99r^[>4;1m^[>4;0m^[4h": "insert mode is on",
+		"^[?1049;25h^[?25l": "the cursor is hidden, the alternate screen is on",
+		"^[?1002h^[?1000l":  "",
+		"^)0\x0e":           "another character set is chosen",
+		"^)0\x0eq\x0f":      "",
+		"^]11;#ff0000\a":    "the palette is changed",
+		"^]11;#ff0000\a^]11;rgb:0000/0000/0000^\\^]11;?\a": "",
+		"^]4;1;#00ff00;2;red\a^]104;1\a":                   "the palette is changed",
+		"^]4;1;#00ff00\a^]104\a":                           "",
+		"^[20h":                                            "newline mode is on",
+		"^[?69h^[5;20s":                                    "a scroll region is set",
+		"^[?69h^[5;20s^[?69l":                              "",
+		"^[#{^[31m^[#}^[2;9r^#8":                           "",
+		"^[?1006h":                                         "",
+		"^[?1000h^[?25l^[31m^c":                            "",
+		"^[?2004h^[?25l^[4;5r^[!p":                         "bracketed paste is on",
+		"^[38;5;0m":                                        "a colour or text style is set",
+		"^[38;2;1;0;0m^[39m":                               "",
+		"^[4:3m^[4:0m":                                     "",
+		"^7^[1m^(0^8":                                      "",
+		"^[?1049h^[41m^[?1049l":                            "",
+		"^[?47h^[41m^[?47l":                                "a colour or text style is set",
+		"^[?1049h^[>1u^[?1049l":                            "",
+		"^[>1u^[>1u^[<u":                                   "the kitty keyboard protocol is on",
+		"^[=1u^[=0u":                                       "",
+		"^[?1h^=^[?1l":                                     "keypad mode is on",
+		"^[?1000s^[?1002h^[?1000r":                         "",
+		"^[2;99r":                                          "a scroll region is set",
+		"^[1;99r^[>4;1m^[>4;0m^[4h":                        "insert mode is on",
 	} {
 		s, _, _ := draw(t, output)
 		var got []string
@@ -77,6 +87,25 @@ func TestMovesBecomeText(t *testing.T) {
 		if _, got, _ := draw(t, output); got != want {
 			t.Errorf("%q: %q", output, got)
 		}
+	}
+}
+
+func TestWhatIsShown(t *testing.T) {
+	for output, want := range map[string]string{
+		"abcd^[2D^[4hXX^[4l": "abXXcd",
+		"kept^[3J":           "kept",
+		"gone^[?2J":          "",
+		"gone^[?2K":          "",
+	} {
+		if s, _, _ := draw(t, output); s.Text() != want {
+			t.Errorf("%q: %q", output, s.Text())
+		}
+	}
+	s, _, _ := draw(t, "^[24;80H")
+	s.Show([]byte("日本"))
+	s.Resize(80, 2)
+	if s.Text() != "\n日本" {
+		t.Errorf("a wide character at the edge, on a screen that shrinks: %q", s.Text())
 	}
 }
 

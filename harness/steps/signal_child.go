@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"syscall"
@@ -30,23 +29,29 @@ func (a SignalChild) Describe(rt spec.Runtime) string {
 
 func (a SignalChild) Run(t *trial.Trial, s *spec.Step) error {
 	target, name := t.Target, a.Name.Value(t.Runtime)
-	var others []procfs.Process
-	found := -1
+	var child procfs.Process
+	var others []string
 	look := func() bool {
-		others = slices.DeleteFunc(target.Tree(), func(p procfs.Process) bool { return p.PID == target.PID })
-		found = slices.IndexFunc(others, func(p procfs.Process) bool { return p.Is(name) })
-		return found >= 0
+		others = nil
+		for _, p := range target.Tree() {
+			if p.PID != target.PID && p.Is(name) {
+				child = p
+				return true
+			} else if p.PID != target.PID {
+				others = append(others, p.Name)
+			}
+		}
+		return false
 	}
 	t.Poll(min(t.Limit(s), t.Scale.Of(timing.StartUp)), target.HasEnded, look) // A new child has its parent's name until its exec.
-	return t.Stimulate(s, trial.Stimulus{Signal: a.Signal, To: proc.ToTree, ToChild: true, Send: func() error {
+	return t.Stimulate(s, trial.Stimulus{Signal: a.Signal, To: proc.ToTree, Child: &child, Send: func() error {
 		if look() {
-			return target.SignalDescendant(others[found].PID, a.Signal)
+			return target.SignalDescendant(child.PID, a.Signal)
 		}
-		var names []string
-		for _, p := range others {
-			names = append(names, p.Name)
+		why := "the target has no descendant"
+		if others != nil {
+			why = "no descendant has that name; there are " + strings.Join(slices.Compact(others), ", ")
 		}
-		return trial.NoVerdict(s.Line, fmt.Sprintf("%s: no descendant has that name; there are [%s]", t.Describe(s), strings.Join(slices.Compact(names), ", ")),
-			"write the name that `ps -o comm` shows, and wait until that process has started")
+		return trial.NoVerdict(s.Line, t.Describe(s)+": "+why, "write the name that `ps -o comm` shows, and wait until that process has started")
 	}})
 }

@@ -43,7 +43,7 @@ func (a WaitState) Run(t *trial.Trial, s *spec.Step) error {
 	return err
 }
 
-// awaitReaping also counts a process that has been killed and has yet to end.
+// awaitReaping also counts a process that has been told to end and has yet to.
 func awaitReaping(t *trial.Trial, s *spec.Step) error {
 	target := t.Target
 	target.Settle()
@@ -51,9 +51,16 @@ func awaitReaping(t *trial.Trial, s *spec.Step) error {
 	zombie := -1
 	err := t.Wait(s, trial.Condition{MetBy: trial.ByTarget, Code: result.Zombie, Look: func() bool {
 		tree = procfs.Tree(target.Root())
-		zombie = slices.IndexFunc(tree, func(p procfs.Process) bool { return p.Dead() || p.Exiting() })
+		zombie = slices.IndexFunc(tree, func(p procfs.Process) bool {
+			return p.Dead() || p.Exiting() || target.Doomed != nil && p.PID == target.Doomed.PID
+		})
 		return zombie < 0 && !target.Ended
-	}, Instead: func() string { return tree[zombie].String() + " has ended, and its parent has not waited for it" }})
+	}, Instead: func() string {
+		if !tree[zombie].Dead() {
+			return tree[zombie].String() + " has not ended"
+		}
+		return tree[zombie].String() + " has ended, and its parent has not waited for it"
+	}})
 	if unseen := procfs.Visible(tree); unseen != nil {
 		return trial.NoVerdict(s.Line, t.Describe(s)+": "+unseen.Error(), "")
 	}

@@ -68,7 +68,7 @@ func (a WaitTerminal) wrong(target *trial.Target) string {
 	case WaitResumed:
 		lost := slices.DeleteFunc(slices.Clone(target.BeforeStop), func(c string) bool { return slices.Contains(changes, c) })
 		if len(lost) > 0 {
-			return "no longer true: " + strings.Join(lost, ", ")
+			return "it has not set up again what held before the stop: " + strings.Join(lost, ", ")
 		}
 	}
 	return ""

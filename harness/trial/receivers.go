@@ -20,7 +20,7 @@ type discard struct {
 
 // watchReceivers comes just before a stimulus, and prepares to see what becomes of its signal.
 func (t *Trial) watchReceivers(stimulus Stimulus, delivery *diagnose.Delivery) (d discard) {
-	if !procfs.Supported || !stimulus.Certain || !signals.Fatal(stimulus.Signal) {
+	if !procfs.Supported || !stimulus.Certain && stimulus.Child == nil || !signals.Fatal(stimulus.Signal) {
 		return d
 	}
 	g := t.Target
@@ -62,6 +62,9 @@ func (t *Trial) WatchCommand() (ended func()) {
 }
 
 func (g *Target) receivers(stimulus Stimulus, target procfs.Process) []procfs.Process {
+	if stimulus.Child != nil {
+		return slices.DeleteFunc(g.Tree(), func(p procfs.Process) bool { return p.PID != stimulus.Child.PID })
+	}
 	if stimulus.To == proc.ToProcess && target.PID != 0 {
 		return []procfs.Process{target}
 	}

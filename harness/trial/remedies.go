@@ -15,6 +15,7 @@ func (t *Trial) remedies() *diagnose.Remedies {
 	r := &diagnose.Remedies{HTTP: slices.ContainsFunc(t.Clients.groups, func(group *Group) bool {
 		return strings.HasPrefix(strings.ToLower(group.Record.URL), "http") || strings.HasPrefix(group.Record.URL, "/")
 	})}
+	r.Answering = t.Clients.requesting()
 	r.Ended = func() (ended, cleanly bool) {
 		t.CatchUp()
 		status := g.EndStatus().Shell()

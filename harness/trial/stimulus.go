@@ -35,9 +35,9 @@ type Stimulus struct {
 	// Typed says that the terminal sends the signal, to its foreground group.
 	Typed   bool
 	HangsUp bool
-	// ToChild says that only one descendant gets the signal.
-	ToChild bool
-	Send    func() error
+	// Child is set if only that descendant gets the signal.
+	Child *procfs.Process
+	Send  func() error
 }
 
 // Stimulate sends a stimulus at a fair moment, to a target that is still there to take it.
@@ -84,7 +84,7 @@ func (t *Trial) Stimulate(s *spec.Step, stimulus Stimulus) error {
 func (t *Trial) send(s *spec.Step, stimulus Stimulus, delivery diagnose.Delivery) error {
 	g, step := t.Target, t.Describe(s)
 	sent := record.Stimulus{Name: cmp.Or(stimulus.Name, step), Step: t.at, Signal: stimulus.Signal, MaySend: stimulus.MaySend, HangsUp: stimulus.HangsUp,
-		ToChild: stimulus.ToChild, AtPoint: g.heldForStimulus}
+		ToChild: stimulus.Child != nil, AtPoint: g.heldForStimulus}
 	event := result.Event{Kind: result.EventStep, Text: step}
 	if stimulus.Direct {
 		event = result.Event{Kind: result.EventSignal, Text: sent.Name}
@@ -106,6 +106,10 @@ func (t *Trial) send(s *spec.Step, stimulus Stimulus, delivery diagnose.Delivery
 		return t.notSent(s, err)
 	}
 	t.Clients.confirmBegun()
+	g.Doomed = nil
+	if signals.Fatal(stimulus.Signal) {
+		g.Doomed = stimulus.Child
+	}
 	event.At = sent.At
 	t.timeline.add(event)
 	return nil

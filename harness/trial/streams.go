@@ -47,6 +47,9 @@ func (g *Target) openStreams(l *proc.Launch, output *sink, w wiring) (theirs []p
 	if w.ownStderr {
 		g.stderr = pipeFor(2, match.Stderr)
 	}
+	if g.stderr != nil && g.Screen != nil { // Its pipe is only there to tell the streams apart.
+		g.stderr.cleaner.Terminal = screen.Piped{Screen: g.Screen}
+	}
 	switch {
 	case err != nil:
 	case w.stdin != "":
@@ -66,8 +69,16 @@ func (g *Target) openTerminal(l *proc.Launch, output *sink, from match.Stream) (
 	}
 	l.Terminal, l.Stdio = g.Terminal.Slave, [3]proc.FD{g.Terminal.Slave, g.Terminal.Slave, g.Terminal.Slave}
 	console := g.loop.listen(g.Terminal.Master, output, from)
-	// An answer that does not fit is lost, as it would be for a program that never reads.
-	g.Screen = &screen.Screen{Answer: func(answer []byte) { _, _ = console.fd.Write(answer) }}
+	g.Screen = &screen.Screen{Answer: func(answer []byte) {
+		if g.Terminal == nil {
+			return
+		}
+		if !console.echo.Pending() {
+			echo, _ := g.Terminal.Modes().Type(nil, answer)
+			console.echo.Expect(echo)
+		}
+		_, _ = console.fd.Write(answer) // One that does not fit is lost, as it would be for a program that never reads.
+	}}
 	g.console, console.screen, console.cleaner.Terminal = console, g.Screen, g.Screen
 	return nil
 }

@@ -26,6 +26,8 @@ type Target struct {
 	Screen *screen.Screen
 	// BeforeStop is how it had changed the terminal when it was last told to stop.
 	BeforeStop []string
+	// Doomed is the child that the last stimulus told to end, or nil.
+	Doomed *procfs.Process
 
 	loop           *Loop
 	supervisor     *slot

@@ -46,7 +46,8 @@ func (j *judge) timeline() []result.Event {
 	}
 	if screen := j.Screen; screen != nil && j.result.Status != result.Pass {
 		output = slices.DeleteFunc(output, func(e result.Event) bool { return screen.Since <= e.At && e.At < screen.Until })
-		for row := range strings.SplitSeq(screen.Text, "\n") {
+		rows := slices.CompactFunc(strings.Split(screen.Text, "\n"), func(a, b string) bool { return a+b == "" })
+		for _, row := range rows {
 			output = append(output, result.Event{At: min(screen.At, screen.Until), Kind: result.EventScreen, Text: row})
 		}
 	}

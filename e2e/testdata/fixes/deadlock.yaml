@@ -45,5 +45,5 @@ cases:
 
   # want: fail hang/deadlock
   # says: A handler may interrupt the holder of any lock, so have it only set a flag or write to a pipe.
-  - {name: a handler in C takes a lock, run: journal own-mutex, steps: &plain [wait: ready, signal: TERM], expect: {within: 300ms}}
-  - {name: it only sets a flag, run: races pause fixed, steps: *plain, expect: {exit: 0}}
+  - {name: a handler in C takes a lock, run: journal own-mutex, steps: &plain [wait: ready, signal: TERM], expect: {within: 300ms, output: ready}}
+  - {name: it only sets a flag, run: races pause fixed, steps: *plain, expect: {exit: 0, output: ready}}

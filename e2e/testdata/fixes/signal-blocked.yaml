@@ -46,5 +46,5 @@ cases:
         os.read(fd, 128)
   # want: fail hang/signal-blocked
   # says: A mask is inherited across exec, so unblock the signal in the child after the fork.
-  - {name: a child inherits the mask, run: supervise keeps sleep 100, steps: &started [wait: started, wait: {blocked: any}, signal: TERM], expect: {within: 300ms}}
-  - {name: the mask is reset, run: supervise resets sleep 100, steps: *started}
+  - {name: a child inherits the mask, run: supervise keeps sleep 100, env: {CODE: ""}, steps: &started [wait: started, wait: {blocked: any}, signal: TERM], expect: {within: 300ms}}
+  - {name: the mask is reset, run: supervise resets sleep 100, env: {CODE: ""}, steps: *started}

@@ -17,3 +17,8 @@ cases:
   - name: "an item with no from sees both"
     run: sh export.sh 2 1
     expect: {output: {text: row 1, from: stdout}, once: interrupted}
+  # want: fail terminal
+  - name: "stderr still reaches the terminal"
+    run: [sh, -c, 'printf "\033[?25lName:" >&2; read x']
+    steps: [wait: {screen: "Name:"}, signal: TERM]
+    expect: {output: {text: Name, from: stderr}}

@@ -13,9 +13,9 @@ cases:
     files: {input: "first\nsecond\n"}
     stdin: $TMP/input
     steps: [wait: got first]
-  - {name: "root may write anywhere", run: python3 service.py daemon by-root, needs: root}
+  - {name: "root may read anything", run: &shadow [sh, -c, 'echo ready; trap "exec test -r /etc/shadow" TERM; read x'], dir: /, needs: root}
   # want: fail exit
-  - {name: "the user may not", run: python3 service.py daemon by-user, user: nobody, needs: root}
+  - {name: "the user may not", run: *shadow, dir: /, user: nobody, needs: root}
   - name: "the user owns the scratch folder and the terminal"
     matrix: {WHO: [nobody, "65534"]}
     run: sh -c 'test -O "$TMP" && test -O "$(tty)" && touch "$TMP/made" && echo "I am $(id -u):$(id -g)."'

@@ -19,7 +19,7 @@ cases:
   # want: fail leak/not-forwarded
   - {name: Node dies over Go that wakes by itself, run: node hangs.js wrap hangs tick-with-no-handler, steps: *ticking}
   # want: fail leak/not-forwarded
-  # says: under it ended on TERM
+  # says: under it ended after TERM
   - name: Node tells only the shell in between
     run: node hangs.js forward sh -c 'python3 hangs.py tick; :'
     steps: *ticking

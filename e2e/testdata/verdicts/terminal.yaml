@@ -63,7 +63,7 @@ cases:
     run: python3 traffic/screen.py screen
     steps: [wait: ready, key: ctrl-z, wait: {state: stopped}, {wait: {terminal: screen-restored}, timeout: 200ms}]
   # want: fail step
-  # says: no longer true: the cursor is hidden, the alternate screen is on
+  # says: what held before the stop: the cursor is hidden, the alternate screen is on
   - name: resumed only in part
     run: python3 traffic/screen.py return
     steps:
