@@ -161,5 +161,5 @@ func (k *Check) isBeside(q question) bool {
 		return false
 	}
 	otherRole := q.roles != nil && !slices.Contains(q.roles, k.Role())
-	return k.Only != nil || slices.Contains(k.Skip, q.name) || otherRole || q.sendsTraffic && !k.wantsPort()
+	return k.Only != nil || slices.Contains(k.Skip, q.name) || otherRole || q.sendsTraffic && !k.wantsPort() || q.optIn && q.lacks(k) != ""
 }

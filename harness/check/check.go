@@ -37,7 +37,7 @@ type Options struct {
 	// Folder is where the spec is, and Dir the way from there to the working folder.
 	Folder, Dir                 string
 	As                          Role // empty to go by what is seen
-	Ready, HTTP, Slow           string
+	Ready, HTTP, Slow, Stream   string
 	Signal                      syscall.Signal
 	Grace, StartTimeout, Budget time.Duration
 	Disposable                  bool
@@ -68,15 +68,15 @@ func New(o Options) (*Check, error) {
 	if o.Command[0] == "" {
 		return nil, spec.Faultf("name a program and its arguments", "the command is empty")
 	}
-	if o.As == Job && o.Ready+o.HTTP+o.Slow != "" {
-		return nil, spec.Faultf("leave out --ready, --http and --slow", "a job is stopped at every call from its start, so nothing waits for it to get ready")
+	if o.As == Job && o.Ready+o.anyURL() != "" {
+		return nil, spec.Faultf("leave out --ready, --http, --slow and --stream", "a job is stopped at every call from its start, so nothing waits for it to get ready")
 	}
 	for _, name := range o.Only {
 		if !slices.Contains(k.Names(), name) {
 			return nil, spec.Faultf("the cases here are "+strings.Join(k.Names(), ", "), "--only %s: a job and a program that keeps running have different cases", name)
 		}
 	}
-	for _, given := range []string{o.HTTP, o.Slow} {
+	for _, given := range []string{o.HTTP, o.Slow, o.Stream} {
 		if _, err := steps.NewURL(withPort(given)); given != "" && err != nil {
 			return nil, err
 		}

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -9,7 +11,7 @@ import (
 	"sigtest/harness"
 	"sigtest/harness/record"
 	"sigtest/harness/result"
-	"sigtest/harness/steps"
+	"sigtest/harness/timing"
 	"sigtest/harness/traffic"
 	"sigtest/harness/trial"
 )
@@ -45,17 +47,32 @@ func (k *Check) learnEnding(h *harness.Harness) {
 
 // fetch gives an answer's body, or nothing if it is not a good one.
 func (k *Check) fetch(t *trial.Trial) string {
-	call, _ := steps.NewCall(k.url(k.Slow), t.Runtime) // Only $TMP could spoil it, and a flag has none.
 	body := &limitedBuffer{}
-	call.CopyTo = body
-	session := traffic.NewSession(time.Now())
-	group := session.Start(traffic.Plan{Kind: record.Request, Call: call, Clients: 1})
-	t.Poll(t.Scale.Of(t.Case.Timeout), t.Target.HasEnded, func() bool { return group.Active() == 0 })
-	session.Close()
-	if body.overflowed || group.Counts().Tallies[0].Fault != "" {
+	if k.askSlow(t, t.Case.Timeout, body) != "" || body.overflowed {
 		return ""
 	}
 	return body.text.String()
+}
+
+// askSlow makes one undisturbed request of --slow.
+func (k *Check) askSlow(t *trial.Trial, limit timing.Stretched, body io.Writer) record.Fault {
+	call, _ := k.message(k.Slow).Call(t.Environment) // Only $TMP could spoil it, and a flag has none.
+	call.CopyTo = body
+	session := traffic.NewSession(time.Now())
+	group := session.Start(traffic.Plan{Kind: record.Request, Call: call, Clients: 1})
+	t.Poll(t.Scale.Of(limit), t.Target.HasEnded, func() bool { return group.Active() == 0 })
+	session.Close()
+	return group.Counts().Tallies[0].Fault
+}
+
+// refuseEndless keeps a stream from being judged as a request that is slow to finish.
+func (k *Check) refuseEndless(t *trial.Trial) error {
+	limit := max(timing.Stretched(k.Grace), timing.Endless)
+	if k.Slow == "" || k.askSlow(t, limit, nil) != record.Endless {
+		return nil
+	}
+	return trial.NoVerdict(0, fmt.Sprintf("the answer of --slow had not ended after %s", t.Scale.Of(limit)),
+		"Give an endless answer to --stream; for one that only takes longer, raise --grace.")
 }
 
 type limitedBuffer struct {

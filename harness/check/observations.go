@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"net/netip"
 	"regexp"
 	"strconv"
@@ -54,7 +55,10 @@ type observations struct {
 	shell bool
 }
 
-func (k *Check) wantsPort() bool { return k.HTTP != "" || k.Slow != "" }
+// anyURL gives the first that the flags name, or nothing.
+func (o *Options) anyURL() string { return cmp.Or(o.HTTP, o.Slow, o.Stream) }
+
+func (k *Check) wantsPort() bool { return k.anyURL() != "" }
 
 func (o *observations) port() spec.Port {
 	if o.ownPort {
@@ -63,14 +67,14 @@ func (o *observations) port() spec.Port {
 	return spec.Port{Fixed: int(o.address.Port())}
 }
 
-// url completes a bare path with the address that the program listens on.
-func (k *Check) url(given string) spec.URL {
+// message completes a bare path with the address that the program listens on.
+func (k *Check) message(given string) steps.Message {
 	text := withPort(given)
 	if strings.HasPrefix(given, "/") && k.seen.address.IsValid() {
 		text = spec.Join(spec.Literal("http://"+hostOf(k.seen.address.Addr())+":"), k.seen.port().Text(), text)
 	}
 	u, _ := steps.NewURL(text) // New has checked it.
-	return u
+	return steps.Message{URL: u}
 }
 
 func hostOf(address netip.Addr) string {
@@ -130,7 +134,7 @@ func (k *Check) readySteps() []spec.Step {
 		actions = append(actions, &steps.WaitOutput{Matcher: matcher(match.Regex, ".")})
 	}
 	if k.HTTP != "" {
-		actions = append(actions, steps.WaitHTTP{URL: k.url(k.HTTP)})
+		actions = append(actions, steps.WaitHTTP{Message: k.message(k.HTTP)})
 	} else if k.seen.address.IsValid() {
 		actions = append(actions, steps.WaitPort{Port: k.seen.port()})
 	}

@@ -26,6 +26,8 @@ type question struct {
 	sweeps bool
 	// sendsStop says that it asks how the stop signal is taken, and endsAnyhow that the status is not its question.
 	sendsStop, sendsTraffic, endsAnyhow bool
+	// optIn says that few programs have what it asks about, so the console leaves it out unless its flag is given.
+	optIn bool
 	// after names the cases whose failure already gives this one's answer.
 	after []string
 	// lacks gives the flag that it needs, and excuse a reason that only a run shows.
@@ -76,14 +78,14 @@ var questions = []question{
 	{name: "harmless", asks: "CHLD, WINCH, and STOP and then CONT do not end it.", roles: []Role{CLI, Service}, starts: 2, endsAnyhow: true, ask: harmless},
 	{name: "idle-connection", asks: "An idle keep-alive client does not hold up the stop.", starts: 1, after: afterStop, lacks: lacksHTTP, sendsTraffic: true,
 		ask: func(k *Check, c *spec.Case) {
-			c.Steps = append(c.Steps, spec.Step{Action: steps.Hold{URL: k.url(cmp.Or(k.HTTP, k.Slow))}, Optional: true})
+			c.Steps = append(c.Steps, spec.Step{Action: steps.Hold{Message: k.message(cmp.Or(k.HTTP, k.Slow))}, Optional: true})
 			k.askToStop(c)
 		}},
 	{name: "busy-connection", asks: "A keep-alive client that keeps asking does not hold up the stop.", starts: 1,
 		after: []string{"stop", "idle-connection"}, lacks: lacksHTTP, sendsTraffic: true,
 		ask: func(k *Check, c *spec.Case) {
 			// Only a slow endpoint keeps the connection busy at the very moment of the signal.
-			add(c, steps.Load{URL: k.url(cmp.Or(k.Slow, k.HTTP)), Clients: 1, KeepAlive: true})
+			add(c, steps.Load{Message: k.message(cmp.Or(k.Slow, k.HTTP)), Clients: 1, KeepAlive: true})
 			k.askToStop(c)
 			c.Expect.Allow = append(c.Expect.Allow, spec.AllowBadAnswers)
 		}},
@@ -93,7 +95,15 @@ var questions = []question{
 			return when(k.seen.unframed && k.seen.ending == "", "its answer has no length and no fixed ending, so a cut cannot be seen")
 		},
 		ask: func(k *Check, c *spec.Case) {
-			add(c, steps.Request{URL: k.url(k.Slow), Count: 1, Contains: spec.Literal(k.seen.ending)})
+			request := steps.Request{Message: k.message(k.Slow), Count: 1}
+			request.Contains = spec.Literal(k.seen.ending)
+			add(c, request)
+			k.askToStop(c)
+		}},
+	{name: "open-stream", asks: "An open stream does not hold up the stop, and is ended properly.", starts: 1, after: afterStop,
+		lacks: func(k *Check) string { return when(k.Stream == "", "needs --stream URL") }, sendsTraffic: true, optIn: true,
+		ask: func(k *Check, c *spec.Case) {
+			add(c, steps.Request{Message: k.message(k.Stream), Count: 1, Endless: true})
 			k.askToStop(c)
 		}},
 	{name: "pid1", asks: "The stop signal ends it as PID 1 of a container.", roles: []Role{Container}, starts: 1, after: afterStop,
@@ -135,7 +145,7 @@ func when(condition bool, reason string) string {
 	return ""
 }
 
-func lacksHTTP(k *Check) string { return when(!k.wantsPort(), "needs --http URL") }
+func lacksHTTP(k *Check) string { return when(k.HTTP+k.Slow == "", "needs --http URL") }
 
 func lacksDisposable(k *Check) string {
 	return when(!k.Disposable, "needs --disposable, since it may damage the program's data")

@@ -57,6 +57,10 @@ func (s *surveyor) run() error {
 	}
 	s.seen.lines = s.Lines().Kept
 	s.check.seen = s.seen
+	if err := s.check.refuseEndless(s.Trial); err != nil {
+		s.check.stopProgram(s.Trial)
+		return err
+	}
 	if s.Case.TTY && s.check.Role() == CLI {
 		s.tryKeys()
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"sigtest/harness/procfs"
-	"sigtest/harness/steps"
 	"sigtest/harness/timing"
 	"sigtest/harness/traffic"
 	"sigtest/harness/trial"
@@ -19,8 +18,8 @@ import (
 // URL's, else $PORT, else the lowest that is the same at every start.
 func (s *surveyor) findPorts(tree []procfs.Process) {
 	wanted, only := s.Runtime.Port, false
-	if given := cmp.Or(s.check.HTTP, s.check.Slow); given != "" && !strings.HasPrefix(given, "/") {
-		wanted, only = s.check.url(given).Port.Number(s.Runtime), true
+	if given := s.check.anyURL(); given != "" && !strings.HasPrefix(given, "/") {
+		wanted, only = s.check.message(given).URL.Port.Number(s.Runtime), true
 	}
 	own := s.listeners(tree, wanted)
 	s.seen.listens = s.seen.listens || len(own) > 0
@@ -86,7 +85,7 @@ func (s *surveyor) isRandom(port int) bool {
 func (s *surveyor) answers() bool {
 	given := s.check.HTTP
 	if len(s.addresses) > 1 {
-		given = cmp.Or(given, s.check.Slow)
+		given = s.check.anyURL()
 	}
 	if given == "" || s.answered {
 		return s.seen.address.IsValid()
@@ -99,13 +98,17 @@ func (s *surveyor) answers() bool {
 			s.choose(address)
 			return true
 		}
-		if prober.Status >= 300 && prober.Status < 500 {
+		if prober.Status >= 300 && prober.Status < 500 || prober.Fix != "" {
 			refusals++
 		}
 	}
 	// It may yet open another port.
 	if refusals > 0 && refusals == len(s.addresses) && s.Target.Age() > s.portOpened+timing.Linger {
-		s.hopeless = trial.NoVerdict(0, fmt.Sprintf("%s answers %d", given, s.probers[s.addresses[0]].Status), "Give --http a URL that answers with 2xx.")
+		first := s.probers[s.addresses[0]]
+		s.hopeless = trial.NoVerdict(0, fmt.Sprintf("%s answers %d", given, first.Status), "Give --http a URL that answers with 2xx.")
+		if first.Fix != "" {
+			s.hopeless = trial.NoVerdict(0, given+" was "+string(first.Last), first.Fix)
+		}
 	}
 	return false
 }
@@ -116,7 +119,7 @@ func (s *surveyor) proberOf(address netip.AddrPort, given string) *traffic.Probe
 	}
 	if s.probers[address] == nil {
 		there := Check{seen: observations{address: address, ownPort: int(address.Port()) == s.Runtime.Port}}
-		call, _ := steps.NewCall(there.url(given), s.Runtime) // Only $TMP could spoil it, and a flag has none.
+		call, _ := there.message(given).Call(s.Environment) // Only $TMP could spoil it, and a flag has none.
 		s.probers[address] = traffic.NewProber(call)
 	}
 	return s.probers[address]

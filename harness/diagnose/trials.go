@@ -17,7 +17,7 @@ import (
 type Remedies struct {
 	// ReadOutput lets it write again, CloseStdin ends its input, and CloseClients hangs up on it.
 	ReadOutput, CloseStdin, CloseClients func()
-	// HTTP says that the case's clients speak that, and Answering that a request of theirs is under way.
+	// HTTP says that the case's clients make plain requests in HTTP/1.1, and Answering that a request of theirs is under way.
 	HTTP, Answering bool
 	// Ended reports whether the target has, and whether that was by a status that a stop may give.
 	Ended func() (ended, cleanly bool)

@@ -24,6 +24,8 @@ func stillAsleep(threads []Thread, roots ...int) bool {
 // Rest watches the tree under Root for a window without work.
 type Rest struct {
 	Root int
+	// WithRoot counts that process too.
+	WithRoot bool
 
 	since, changed time.Time // when the window began; when a process last came or went
 	used           time.Duration
@@ -35,7 +37,12 @@ type Rest struct {
 func (r *Rest) Observe() (tree []Process, resting bool) {
 	now := time.Now()
 	tree = Tree(r.Root)
-	threads := threadsOf(tree)
+	below := threadsOf(tree)
+	threads := below
+	if r.WithRoot {
+		root, _ := Stat(r.Root) // One that has ended has no threads.
+		threads = slices.Concat(below, root.Threads())
+	}
 	starved := false
 	seen := make(map[int]Thread, len(threads))
 	for _, t := range threads {
@@ -52,5 +59,5 @@ func (r *Rest) Observe() (tree []Process, resting bool) {
 		r.since, r.used = now, 0
 	}
 	idle := now.Sub(r.since)
-	return tree, Visible(tree) == nil && (idle >= timing.RestWindow && now.Sub(r.changed) >= timing.RestWindow || idle >= timing.LoopWindow) && stillAsleep(threads, r.Root)
+	return tree, Visible(tree) == nil && (idle >= timing.RestWindow && now.Sub(r.changed) >= timing.RestWindow || idle >= timing.LoopWindow) && !slices.ContainsFunc(threads, Thread.Awake) && stillAsleep(below, r.Root)
 }

@@ -2,6 +2,8 @@ package procfs
 
 import (
 	"net/netip"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 )
@@ -26,6 +28,11 @@ func (s Server) Holds(port int) (bool, error) {
 		err = Visible(tree)
 	}
 	return len(Held(list, tree...)) > 0 || len(list) > 0 && Inspectable(tree) != nil, err
+}
+
+// HoldsPath is Holds for a unix socket. It goes by the last name, since a server may have bound a relative path.
+func (s Server) HoldsPath(path string) bool {
+	return len(Held(unixListeners(os.Getpid(), filepath.Base(path)), s.tree()...)) > 0
 }
 
 // CPU is how long its living threads have run.

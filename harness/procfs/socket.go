@@ -45,15 +45,20 @@ func Held(sockets []Socket, by ...Process) []Socket {
 // Listens reports whether the process has a TCP or unix socket that accepts connections.
 func Listens(p Process) bool {
 	listeners, _ := Listeners() // The unix sockets are still worth a look.
-	unixSockets, _ := os.ReadFile(procPath(p.PID, "net/unix"))
-	for line := range strings.Lines(string(unixSockets)) {
+	return len(Held(append(listeners, unixListeners(p.PID, "")...), p)) > 0
+}
+
+// unixListeners lists those that a process can see, and whose path ends so.
+func unixListeners(pid int, suffix string) (list []Socket) {
+	table, _ := os.ReadFile(procPath(pid, "net/unix"))
+	for line := range strings.Lines(string(table)) {
 		const flags, inode, accepting = 3, 6, "00010000"
-		if fields := strings.Fields(line); len(fields) > inode && fields[flags] == accepting {
+		if fields := strings.Fields(line); len(fields) > inode && fields[flags] == accepting && strings.HasSuffix(line, suffix+"\n") {
 			number, _ := strconv.ParseUint(fields[inode], 10, 64)
-			listeners = append(listeners, Socket{Listening: true, inode: number})
+			list = append(list, Socket{Listening: true, inode: number})
 		}
 	}
-	return len(Held(listeners, p)) > 0
+	return list
 }
 
 // HasSocket reports whether one of the processes has any socket open.

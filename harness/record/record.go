@@ -36,9 +36,10 @@ type Record struct {
 	FilesAtStart []Files
 	Folder       *Folder
 	// Checks are the commands of expect.exec that failed.
-	Checks  []*Halt
-	Traffic []*Traffic
-	Marks   []Mark
+	Checks   []*Halt
+	Traffic  []*Traffic
+	Programs []*Program
+	Marks    []Mark
 
 	Recording *point.Recording
 	// StepsBeforePoint counts the steps that had been begun when the last point came.

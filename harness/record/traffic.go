@@ -10,6 +10,7 @@ const (
 	Request TrafficKind = iota
 	Hold
 	Load
+	Stream
 )
 
 // Traffic is the requests of one step.
@@ -68,8 +69,10 @@ type Encounter struct {
 // Fate is how a request ended. Requests are counted by it, so that a load's
 // memory is bounded.
 type Fate struct {
-	Fault  Fault // empty for a good answer
-	Status int   // zero where no answer got that far
+	Fault Fault // empty for a good answer
+	// Said is the same in the protocol's own words. Fix is set if the spec is at fault.
+	Said, Fix string
+	Status    int // of HTTP; zero where no answer got that far
 	// These are epochs. Started is before Sent if the connection took a while.
 	Started, Sent, Ended int
 	// Begun says that the server read a request which then failed, and kept it:
@@ -82,7 +85,7 @@ type Fate struct {
 // Tally is the requests with one fate.
 type Tally struct {
 	Fate
-	Count int
+	Count, Messages int
 	// Began is when the first was started, and First and Last are ends.
 	Began, First, Last time.Duration
 }
@@ -90,6 +93,8 @@ type Tally struct {
 // Fault says how a request went wrong. Its text never holds the URL. A
 // protocol may have more of its own.
 type Fault string
+
+func (f Fault) Error() string { return string(f) }
 
 // The faults that the rules go by.
 const (
@@ -101,6 +106,9 @@ const (
 	Unanswered  Fault = "never answered"
 	Endless     Fault = "still being answered"
 	Lacking     Fault = "answered without the expected text"
+	// TurnedAway says that the server has promised that it did nothing about the request.
+	TurnedAway Fault = "turned away"
+	NoGoAway   Fault = "closed with no GOAWAY"
 	// Exhausted is this machine's fault and not the server's.
 	Exhausted Fault = "not sent, for want of descriptors or local ports"
 )

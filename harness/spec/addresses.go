@@ -15,21 +15,32 @@ const maxPort = 65535
 
 // Port is a TCP port that a step names.
 type Port struct {
-	// Fixed is its number, or zero for the free port that the case is given.
+	// Fixed is its number, or zero for a free port that the case is given.
 	Fixed int
-	Host  string // empty for any
+	// Own is then zero for $PORT, and else its place among the case's `ports`, from 1.
+	Own  int
+	Host string // empty for any
 
+	name  string // of its variable
 	shown string // set where the number came from the environment
 }
 
 // Number gives the port's number.
-func (p Port) Number(rt Runtime) int { return cmp.Or(p.Fixed, rt.Port) }
+func (p Port) Number(rt Runtime) int {
+	if p.Own > 0 {
+		return rt.Ports[p.Own-1]
+	}
+	return cmp.Or(p.Fixed, rt.Port)
+}
 
 // Shown gives the port for reports.
 func (p Port) Shown(rt Runtime) string { return cmp.Or(p.shown, p.Text().Shown(rt)) }
 
 // Text gives the port as a spec writes it.
 func (p Port) Text() Text {
+	if p.Own > 0 {
+		return part{variable: p.name, port: p.Own}.alone()
+	}
 	if p.Fixed == 0 {
 		return PortVariable()
 	}
@@ -38,29 +49,31 @@ func (p Port) Text() Text {
 
 // PortValue reads a port.
 var PortValue = refine(TextValue, func(d *decoder, n *yaml.Node, t Text) Port {
-	if t.parts != nil && strings.TrimSpace(t.value) == strconv.Itoa(standIn.Port) {
-		return Port{}
+	number, _ := strconv.Atoi(strings.TrimSpace(t.value)) // Integer says what is wrong with any other text.
+	if port, found := ownPort(t, number); found {
+		return port
 	}
 	return Port{Fixed: Integer(1, maxPort).read(d, n), shown: clip(t.shown)}
 }).describedAs(Integer(1, maxPort).schema)
 
 // URL is where a step connects.
 type URL struct {
-	Text  Text
-	Port  Port
-	Local bool // on this machine
+	Text         Text
+	Port         Port
+	Local        bool // on this machine
+	Scheme, Path string
 }
 
 // NewURL checks a URL or a bare path, which goes to the case's own port. Its error is a *Fault.
 func NewURL(t Text, schemes []string) (URL, error) { return newURL(t, schemes, PortVariable()) }
 
-func newURL(t Text, schemes []string, ownPort Text) (URL, error) {
+func newURL(t Text, schemes []string, casePort Text) (URL, error) {
 	if strings.HasPrefix(t.value, "/") {
-		t = Join(unshown(Join(Literal("http://127.0.0.1:"), ownPort)), t)
+		t = Join(unshown(Join(Literal("http://127.0.0.1:"), casePort)), t)
 	}
 	u, err := url.Parse(t.value)
 	if err != nil || !slices.Contains(schemes, u.Scheme) || u.Hostname() == "" {
-		return URL{}, Faultf("write a path such as /health, or "+strings.Join(schemes, "://HOST:PORT or ")+"://HOST:PORT",
+		return URL{}, Faultf("write a path such as /health, or SCHEME://HOST:PORT with one of: "+strings.Join(schemes, ", "),
 			"%q is not a URL that this step can use", clip(t.shown))
 	}
 	digits := PortOf(u)
@@ -69,12 +82,12 @@ func newURL(t Text, schemes []string, ownPort Text) (URL, error) {
 		return URL{}, Faultf("write HOST:PORT, with a port from 1 to 65535", "%q has no usable port", clip(t.shown))
 	}
 	port := Port{Fixed: number, Host: u.Hostname()}
-	if number == standIn.Port && t.parts != nil {
-		port.Fixed = 0
+	if own, found := ownPort(t, number); found {
+		port, port.Host = own, u.Hostname()
 	} else if u.Port() != "" && !strings.Contains(t.shown, digits) {
 		port.shown = "of " + t.shown
 	}
-	return URL{t, port, isLocal(u.Hostname())}, nil
+	return URL{t, port, isLocal(u.Hostname()), u.Scheme, u.Path}, nil
 }
 
 // unshown makes a text that reports leave out.
@@ -90,8 +103,8 @@ func unshown(t Text) Text {
 // URLValue reads a URL with one of the schemes, or a bare path.
 func URLValue(schemes []string) Value[URL] {
 	return refine(TextValue, func(d *decoder, n *yaml.Node, t Text) URL {
-		ownPort, _ := d.variable(n, "PORT") // The case may have set it.
-		u, err := newURL(t, schemes, ownPort)
+		casePort, _ := d.variable(n, "PORT") // The case may have set it.
+		u, err := newURL(t, schemes, casePort)
 		d.report(n, err)
 		return u
 	})
@@ -99,7 +112,7 @@ func URLValue(schemes []string) Value[URL] {
 
 // PortOf gives a URL's port as written, or else its scheme's.
 func PortOf(u *url.URL) string {
-	return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	return cmp.Or(u.Port(), map[string]string{"http": "80", "h2c": "80", "ws": "80", "https": "443", "h2": "443", "wss": "443", "grpcs": "443"}[u.Scheme])
 }
 
 func isLocal(host string) bool {

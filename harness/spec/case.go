@@ -5,6 +5,7 @@ package spec
 
 import (
 	"cmp"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -26,7 +27,9 @@ type Case struct {
 	Dir, Copy, Stdin, User Text
 	Env                    []Variable
 	Files                  []Entry[Text, Text]
-	Setup, Teardown        []Command
+	Ports                  []string
+	Setup                  []Setup
+	Teardown               []Command
 	TTY, PID1              bool
 	Ignore                 signals.Set
 	Timeout                timing.Stretched
@@ -44,6 +47,24 @@ type Case struct {
 	// Secrets are the inherited values that the spec has put into the case.
 	// HelperSecrets adds those that it only names, which a helper may print or a file hold.
 	Secrets, HelperSecrets Secrets
+}
+
+// Setup is a command that runs before the target.
+type Setup struct {
+	Command Command
+	// Ready is the wait of a backend, which is left running. It is nil for a command that must exit 0.
+	Ready Action
+}
+
+// AllSteps gives the waits of the backends, and then the steps.
+func (c *Case) AllSteps() iter.Seq[Step] {
+	var waits []Step
+	for _, s := range c.Setup {
+		if s.Ready != nil {
+			waits = append(waits, Step{Action: s.Ready, Line: s.Command.Line})
+		}
+	}
+	return slices.Values(slices.Concat(waits, c.Steps))
 }
 
 // DefaultCase gives a case in which no key is set.

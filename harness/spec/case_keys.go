@@ -65,7 +65,14 @@ var sweepValue = refine(word, func(d *decoder, n *yaml.Node, t Text) int {
 
 var lockName = refine(TextValue, func(_ *decoder, _ *yaml.Node, t Text) string { return "lock " + t.value })
 
-func caseTable(step Value[Step]) *Table[Case] {
+func setupValue(ready Value[Action]) Value[Setup] {
+	return (&Table[Setup]{What: "setup", OneOf: 1, OrText: true, Keys: []Key[Setup]{
+		Field("run", "The command, written like a case's run.", CommandValue, func(s *Setup, v Command) { s.Command = v }),
+		Field("ready", "A wait for its output, port, answer, file or a command. It is then left running.", ready, func(s *Setup, v Action) { s.Ready = v }),
+	}}).OrShort()
+}
+
+func caseTable(step Value[Step], ready Value[Action]) *Table[Case] {
 	return &Table[Case]{What: "a case", Start: DefaultCase(), Keys: []Key[Case]{
 		readEarlier[Case]("name", "Unique in its file. A matrix adds [NAME=value].", someScalar),
 		Field("run", "The target: a list of arguments, or a string split by shell quoting. No shell runs it.",
@@ -75,7 +82,9 @@ func caseTable(step Value[Step]) *Table[Case] {
 		readEarlier[Case]("env", "Added to the inherited environment; null unsets.", mapOf("env", TextValue, AnyTextValue).schema),
 		Field("files", "Names and texts of files to write under $TMP before the start.",
 			mapOf("files", fileName, AnyTextValue), func(c *Case, v []Entry[Text, Text]) { c.Files = v }),
-		Field("setup", "Helper commands that run before the target and must exit 0.", ListOf(CommandValue), func(c *Case, v []Command) { c.Setup = v }),
+		Field("ports", "Names of more variables that each hold a free port, as $PORT does.", portsValue, func(c *Case, v []string) { c.Ports = v }),
+		Field("setup", "Helper commands that run before the target and must exit 0, and backends that must get ready.",
+			ListOf(setupValue(ready)), func(c *Case, v []Setup) { c.Setup = v }),
 		Field("teardown", "Helper commands that always run after the target and must exit 0.",
 			ListOf(CommandValue), func(c *Case, v []Command) { c.Teardown = v }),
 		Field("tty", "true (default): a foreground job on an 80x24 terminal. false: pipes.", BoolValue, func(c *Case, v bool) { c.TTY = v }),

@@ -93,7 +93,7 @@ func (c *Case) showsForeignText() bool {
 
 // lockPorts keeps apart the cases whose steps name the same port.
 func (c *Case) lockPorts() {
-	for _, s := range c.Steps {
+	for s := range c.AllSteps() {
 		if s.Action == nil {
 			continue
 		}

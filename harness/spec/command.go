@@ -45,7 +45,8 @@ type Helper struct {
 	Output  Sequence
 }
 
-var helperOutput = refine(SequenceValue, func(d *decoder, n *yaml.Node, groups [][]Matcher) [][]Matcher {
+// HelperOutput reads what a helper must print.
+var HelperOutput = refine(SequenceValue, func(d *decoder, n *yaml.Node, groups [][]Matcher) [][]Matcher {
 	if slices.ContainsFunc(slices.Concat(groups...), func(m Matcher) bool { return m.From != "" }) {
 		d.fail(n, "remove from, or redirect a stream with sh -c", "a helper's stdout and stderr are read together")
 	}
@@ -54,7 +55,7 @@ var helperOutput = refine(SequenceValue, func(d *decoder, n *yaml.Node, groups [
 
 var helperForm = (&Table[Helper]{What: "exec", OneOf: 1, OrText: true, Keys: []Key[Helper]{
 	Field("run", "The command, written like a case's run.", CommandValue, func(h *Helper, v Command) { h.Command = v }),
-	Field("output", "Items that match lines of its output in this order.", helperOutput, func(h *Helper, v [][]Matcher) { h.Output = v }),
+	Field("output", "Items that match lines of its output in this order.", HelperOutput, func(h *Helper, v [][]Matcher) { h.Output = v }),
 }}).OrShort()
 
 // HelperValue reads a Helper, in which $PID is the target.

@@ -10,10 +10,10 @@ type Grammar struct {
 	expect *Table[Expect]
 }
 
-// NewGrammar makes one.
-func NewGrammar(verbs []Verb) *Grammar {
+// NewGrammar makes one. ready reads the wait of a backend.
+func NewGrammar(verbs []Verb, ready Value[Action]) *Grammar {
 	g := &Grammar{steps: stepTable(verbs), expect: expectTable}
-	g.cases = caseTable(stepValue(verbs, g.steps))
+	g.cases = caseTable(stepValue(verbs, g.steps), ready)
 	g.files = fileTable(g.cases)
 	return g
 }

@@ -112,7 +112,7 @@ func (o *outline) combinations() int {
 
 // enter makes the recipe's variables the decoder's. The last axis varies fastest.
 func (d *decoder) enter(r recipe, name string) {
-	d.scope = scope{name: name, copies: lookup(r.keys, "copy") != nil}
+	d.scope = scope{name: name, copies: lookup(r.keys, "copy") != nil, ports: portNames(lookup(r.keys, "ports"))}
 	rest := r.combination
 	for _, a := range slices.Backward(r.matrix) {
 		d.define(a.name, a.values[rest%len(a.values)], false)

@@ -85,6 +85,12 @@ type Course struct {
 	Typed int
 }
 
+// Checker is an Action whose keys depend on each other.
+type Checker interface {
+	// Check gives a *Fault if they do not go together.
+	Check() error
+}
+
 // Follower is an Action that depends on the steps before it, or that later
 // ones depend on.
 type Follower interface {

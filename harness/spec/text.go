@@ -8,14 +8,16 @@ import (
 // Runtime holds the variables that have a value only once a case runs.
 type Runtime struct {
 	Port int
-	Tmp  string
-	PID  int
+	// Ports are those that the case names, in its order.
+	Ports [MaxPorts]int
+	Tmp   string
+	PID   int
 	// Dir and TempDir are $PWD and $TMPDIR in a case that has its own.
 	Dir, TempDir string
 }
 
 // standIn lets a value be checked before its case runs.
-var standIn = Runtime{Port: maxPort, Tmp: "/tmp/sigtest", PID: 1, Dir: "/tmp/sigtest-copy", TempDir: "/tmp/sigtest-temp"}
+var standIn = Runtime{Port: maxPort, Ports: standInPorts(), Tmp: "/tmp/sigtest", PID: 1, Dir: "/tmp/sigtest-copy", TempDir: "/tmp/sigtest-temp"}
 
 // Text is a value from a spec. Its variables have been replaced, except for
 // those of the Runtime, which each use fills in.
@@ -30,7 +32,9 @@ type Text struct {
 type part struct {
 	value, shown string
 	variable     string
-	in           context
+	// port is the place of the variable among the case's `ports`, from 1.
+	port int
+	in   context
 }
 
 // Literal makes a Text that means itself.
@@ -42,8 +46,10 @@ func PortVariable() Text { return runtimeVariable("PORT") }
 // TmpVariable is $TMP.
 func TmpVariable() Text { return runtimeVariable("TMP") }
 
-func runtimeVariable(name string) Text {
-	p := part{variable: name, shown: "$" + name}
+func runtimeVariable(name string) Text { return part{variable: name}.alone() }
+
+func (p part) alone() Text {
+	p.shown = "$" + p.variable
 	p.value = p.valueIn(standIn)
 	return Text{value: p.value, shown: p.shown, parts: []part{p}}
 }
@@ -80,7 +86,7 @@ func (t Text) Shown(rt Runtime) string {
 	}
 	var b strings.Builder
 	for _, p := range t.parts {
-		known := p.variable == "PORT" && rt.Port != 0 || p.variable == "PID" && rt.PID != 0
+		known := (p.variable == "PORT" || p.port > 0) && rt.Port != 0 || p.variable == "PID" && rt.PID != 0
 		if known && p.shown != "" {
 			b.WriteString(p.valueIn(rt))
 		} else {
@@ -94,6 +100,9 @@ func (t Text) Shown(rt Runtime) string {
 func (t Text) Quoted(rt Runtime) string { return strconv.Quote(clip(t.Shown(rt))) }
 
 func (p part) valueIn(rt Runtime) string {
+	if p.port > 0 {
+		return strconv.Itoa(rt.Ports[p.port-1])
+	}
 	switch p.variable {
 	case "PORT":
 		return strconv.Itoa(rt.Port)

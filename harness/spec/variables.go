@@ -22,6 +22,7 @@ type scope struct {
 	name    string
 	inExec  bool
 	copies  bool // the case has `copy`
+	ports   []string
 	secrets Secrets
 	// spent counts the bytes that variables have produced for the case.
 	spent int
@@ -64,6 +65,9 @@ func (d *decoder) variable(n *yaml.Node, name string) (Text, bool) {
 	if def != nil {
 		return d.evaluate(n, def), !def.unset
 	}
+	if i := slices.Index(d.ports, name); i >= 0 {
+		return part{variable: name, port: i + 1}.alone(), true
+	}
 	switch name {
 	case "PORT", "TMP":
 		return runtimeVariable(name), true
@@ -104,7 +108,7 @@ func (d *decoder) unsetVariable(n *yaml.Node, name string) {
 		return
 	}
 	fix := "set it under env, give a default as ${" + name + ":-value}, or write \\$" + name + " for the text itself"
-	known := slices.Clone(builtins)
+	known := slices.Concat(builtins, d.ports)
 	for own := range d.own {
 		known = append(known, own)
 	}

@@ -95,8 +95,11 @@ func verbTable(what string, verbs []Verb) *Table[draft] {
 func (s draft) finish() (step Step, err error) {
 	for _, apply := range s.options {
 		if s.Action, err = apply(s.Action); err != nil {
-			break
+			return s.Step, err
 		}
+	}
+	if checker, ok := s.Action.(Checker); ok {
+		err = checker.Check()
 	}
 	return s.Step, err
 }

@@ -8,13 +8,16 @@ import (
 )
 
 var hold = verb("hold", "Makes one request and keeps the connection open and idle. tcp://HOST:PORT only connects.",
-	spec.URLValue(schemes(false)), func(u spec.URL) Hold { return Hold{u} })
+	(&spec.Table[Hold]{What: "hold", OneOf: 1, Keys: append(
+		addressKeys(spec.URLValue(schemes(func(protocol) bool { return true })), func(h *Hold) *Message { return &h.Message }),
+		spec.Field("goaway", "Whether an HTTP/2 server must send GOAWAY before it closes the connection.", spec.BoolValue, func(h *Hold, v bool) { h.GoAway = v }),
+	)}).OrShort(), itself)
 
 // Hold keeps a connection idle.
-type Hold struct{ URL spec.URL }
+type Hold struct{ Message }
 
 func (a Hold) Traits() spec.Traits {
-	return spec.Traits{Role: spec.Readiness, SendsTraffic: true, Skippable: true, Port: localPort(a.URL)}
+	return spec.Traits{Role: spec.Readiness, SendsTraffic: true, Skippable: true, Port: a.localPort()}
 }
 
 func (a Hold) Describe(rt spec.Runtime) string { return "hold " + a.URL.Text.Shown(rt) }
@@ -22,7 +25,7 @@ func (a Hold) Describe(rt spec.Runtime) string { return "hold " + a.URL.Text.Sho
 func (a Hold) Form() spec.Form { return spec.Map("hold", a.URL.Text.Form()) }
 
 func (a Hold) Run(t *trial.Trial, s *spec.Step) error {
-	call, err := NewCall(a.URL, t.Runtime)
+	call, err := a.Call(t.Environment)
 	if err != nil {
 		return err
 	}

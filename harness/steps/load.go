@@ -11,23 +11,21 @@ import (
 )
 
 var load = verb("load", "Starts clients that send requests until the case ends.",
-	(&spec.Table[Load]{What: "load", Start: Load{Clients: 4, KeepAlive: true}, OneOf: 1, Keys: []spec.Key[Load]{
-		spec.Field("url", "A URL, or a path on 127.0.0.1:$PORT.", urlValue, func(l *Load, v spec.URL) { l.URL = v }),
+	(&spec.Table[Load]{What: "load", Start: Load{Clients: 4, KeepAlive: true}, OneOf: 1, Keys: messageKeys(
+		func(l *Load) *Message { return &l.Message },
 		spec.Field("clients", "How many clients. Default: 4.", clientCount, func(l *Load, v int) { l.Clients = v }),
 		spec.Field("keepalive", "Whether a client reuses its connection. Default: true.", spec.BoolValue, func(l *Load, v bool) { l.KeepAlive = v }),
-		spec.Field("contains", "Text that each answer's body must hold.", spec.TextValue, func(l *Load, v spec.Text) { l.Contains = v }),
-	}}).OrShort(), itself)
+	)}).OrShort(), itself)
 
 // Load starts clients that each send one request after another.
 type Load struct {
-	URL       spec.URL
+	Message
 	Clients   int
 	KeepAlive bool
-	Contains  spec.Text
 }
 
 func (a Load) Traits() spec.Traits {
-	return spec.Traits{Role: spec.Readiness, SendsTraffic: true, NeedsLinux: true, Port: localPort(a.URL)}
+	return spec.Traits{Role: spec.Readiness, SendsTraffic: true, NeedsLinux: true, Port: a.localPort()}
 }
 
 func (a Load) Describe(rt spec.Runtime) string {
@@ -39,11 +37,11 @@ func (a Load) Form() spec.Form {
 }
 
 func (a Load) Run(t *trial.Trial, s *spec.Step) error {
-	call, err := NewCall(a.URL, t.Runtime)
+	call, err := a.Call(t.Environment)
 	if err != nil {
 		return err
 	}
-	call.Close, call.Contains = !a.KeepAlive, a.Contains.Value(t.Runtime)
+	call.Close = !a.KeepAlive
 	group, err := t.Clients.Start(s, a.URL, traffic.Plan{Kind: record.Load, Call: call, Clients: a.Clients})
 	if err != nil {
 		return err

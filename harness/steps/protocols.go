@@ -1,65 +1,81 @@
 package steps
 
 import (
-	"fmt"
-	"net/http"
-	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 
 	"sigtest/harness/spec"
 	"sigtest/harness/traffic"
+	"sigtest/harness/traffic/grpc"
+	"sigtest/harness/traffic/h2"
 	"sigtest/harness/traffic/http1"
 	"sigtest/harness/traffic/tcp"
+	"sigtest/harness/traffic/ws"
 )
 
-// protocols says what each scheme of a URL speaks. A new protocol is a package
-// under traffic and a row here.
-var protocols = []struct {
-	scheme   string
-	protocol traffic.Protocol
-	answers  bool // it has requests, so it is of use to more than hold
-}{
-	{"http", http1.Plain, true},
-	{"https", http1.Secure, true},
-	{"tcp", tcp.Connect, false},
+// protocol is what a scheme of a URL speaks, and a second one over TLS.
+type protocol struct {
+	plain, secure string
+	speak         func(secure bool) traffic.Protocol
+	// status reads the key of that name. It is nil for a protocol with no requests, which only hold can use.
+	status func(string, *traffic.Call) error
+	// keys are those that only some protocols have.
+	keys []string
+	// path, if set, checks the URL's.
+	path func(string) error
 }
 
-func schemes(answering bool) (list []string) {
+// protocols has them all. A new one is a package under traffic and a row here.
+var protocols = []protocol{
+	{plain: "http", secure: "https", speak: http1.Protocol, status: numbered("an HTTP status", 100, 599), keys: []string{"method"}},
+	{plain: "h2c", secure: "h2", speak: h2.Protocol, status: numbered("an HTTP status", 100, 599), keys: []string{"method", "goaway"}},
+	{plain: "grpc", secure: "grpcs", speak: grpc.Protocol, status: grpcStatus, keys: []string{"protoset", "goaway"}, path: grpcPath},
+	{plain: "ws", secure: "wss", speak: ws.Protocol, status: numbered("a close code", 1000, 4999)},
+	{plain: "tcp", speak: func(bool) traffic.Protocol { return tcp.Connect }},
+}
+
+func protocolOf(u spec.URL) protocol {
+	return protocols[slices.IndexFunc(protocols, func(p protocol) bool { return u.Scheme == p.plain || u.Scheme == p.secure })]
+}
+
+func schemes(such func(protocol) bool) (list []string) {
 	for _, p := range protocols {
-		if p.answers || !answering {
-			list = append(list, p.scheme)
+		if such(p) {
+			list = append(list, p.plain, p.secure)
 		}
 	}
-	return list
+	return slices.DeleteFunc(list, func(scheme string) bool { return scheme == "" })
 }
 
-var (
-	urlValue   = spec.URLValue(schemes(true))
-	httpStatus = spec.Integer(100, 599)
-	// clientCount limits the connections of one step.
-	clientCount = spec.Integer(1, 1000)
-)
+func answers(p protocol) bool { return p.status != nil }
 
-// NewURL checks a URL to which requests can be sent. Its error is a *spec.Fault.
-func NewURL(text spec.Text) (spec.URL, error) { return spec.NewURL(text, schemes(true)) }
-
-// NewCall makes the plainest request for a URL.
-func NewCall(u spec.URL, rt spec.Runtime) (*traffic.Call, error) {
-	address, err := url.Parse(u.Text.Value(rt))
-	if err != nil {
-		return nil, fmt.Errorf("%s is no URL with this run's $TMP in it", u.Text.Shown(rt))
-	}
-	call := &traffic.Call{URL: address, Port: u.Port.Number(rt), Local: u.Local, Header: http.Header{}}
-	for _, p := range protocols {
-		if p.scheme == address.Scheme {
-			call.Protocol = p.protocol
+func numbered(what string, least, most int) func(string, *traffic.Call) error {
+	return func(text string, call *traffic.Call) (err error) {
+		if call.Status, err = strconv.Atoi(text); err != nil || call.Status < least || call.Status > most {
+			return spec.Faultf("write a whole number from "+strconv.Itoa(least)+" to "+strconv.Itoa(most), "`status` must be %s here", what)
 		}
-	}
-	return call, nil
-}
-
-func localPort(u spec.URL) *spec.Port {
-	if !u.Local {
 		return nil
 	}
-	return &u.Port
+}
+
+func grpcStatus(text string, call *traffic.Call) error {
+	call.Code = strings.ToUpper(text)
+	if number, err := strconv.ParseUint(text, 10, 8); err == nil && int(number) < len(grpc.Codes) {
+		call.Code = grpc.Codes[number]
+	}
+	if !slices.Contains(grpc.Codes, call.Code) {
+		return spec.Faultf(spec.Suggest(call.Code, grpc.Codes), "`status` must name a gRPC status here")
+	}
+	return nil
+}
+
+var methodPath = regexp.MustCompile(`^/[\w.]+/\w+$`)
+
+func grpcPath(path string) error {
+	if !methodPath.MatchString(path) {
+		return spec.Faultf("write grpc://HOST:PORT/package.Service/Method", "the URL names no gRPC method")
+	}
+	return nil
 }

@@ -13,10 +13,12 @@ import (
 
 // Grammar reads specs.
 var Grammar = sync.OnceValue(func() *spec.Grammar {
-	conditions := slices.Concat(waitOutput(), []spec.Verb{waitPort, waitHTTP, waitFile, waitBlocked, waitState, waitTerminal, waitScreen, waitCall})
-	wait := spec.NewVerb("wait", "Waits for output, or for a port, an HTTP answer, a file, a state or a system call.",
+	ofAnyProgram := slices.Concat(waitOutput(), []spec.Verb{waitPort, waitHTTP, waitGRPC, waitFile, waitExec})
+	conditions := slices.Concat(ofAnyProgram, []spec.Verb{waitBlocked, waitState, waitTerminal, waitScreen, waitCall})
+	wait := spec.NewVerb("wait", "Waits for output, or for a port, an answer, a file, a command, a state or a system call.",
 		spec.AnyOf("wait", conditions), func(a spec.Action) spec.Action { return a })
-	return spec.NewGrammar([]spec.Verb{wait, signal, key, typeText, hangup, closeStream, resize, stall, stop, alive, request, hold, load, exec, restart})
+	return spec.NewGrammar([]spec.Verb{wait, signal, key, typeText, hangup, closeStream, resize, stall, stop, alive, request, hold, load, stream, client, exec, restart},
+		spec.AnyOf("ready", ofAnyProgram))
 })
 
 // verb makes an entry, and has the compiler check that its action can be run.

@@ -248,7 +248,7 @@ func bindsFixedAddress(c *point.Call, rt spec.Runtime) bool {
 		return false
 	}
 	if address, err := netip.ParseAddrPort(c.Paths[0]); err == nil {
-		return address.Port() != 0 && int(address.Port()) != rt.Port
+		return address.Port() != 0 && int(address.Port()) != rt.Port && !slices.Contains(rt.Ports[:], int(address.Port()))
 	}
 	return !strings.HasPrefix(c.Paths[0], filepath.Dir(rt.Tmp)+"/")
 }

@@ -164,6 +164,8 @@ const (
 	// Linger is how long a program at rest is watched for a late port, a late
 	// handler or more output. It covers a loop with `sleep 1`.
 	Linger = 1050 * time.Millisecond
+	// Endless is the least time after which an answer of --slow is taken for a stream.
+	Endless = Stretched(3 * time.Second)
 	// DueSoon is the longest timer that is taken for a pause in its start-up, and so waited out.
 	DueSoon = 5 * time.Second
 	// Reaping is how long a PID 1 at rest may leave a zombie.

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"sigtest/harness/timing"
 	"strconv"
 	"strings"
 	"syscall"
@@ -22,12 +23,18 @@ type conn struct {
 
 func dial(ctx context.Context, call *Call) (*conn, error) {
 	opened := time.Now()
-	tcp, err := connect(ctx, call.URL.Hostname(), strconv.Itoa(call.Port))
+	var socket net.Conn
+	var err error
+	if call.Socket != "" {
+		socket, err = connectLocally(ctx, call.Socket)
+	} else {
+		socket, err = connect(ctx, call.URL.Hostname(), strconv.Itoa(call.Port))
+	}
 	if err != nil {
 		return nil, err
 	}
-	raw, _ := tcp.(*net.TCPConn).SyscallConn() // This fails only on a nil connection.
-	c := &conn{opened: opened, wire: &Wire{Conn: tcp, raw: raw}, release: context.AfterFunc(ctx, func() { _ = tcp.Close() })}
+	raw, _ := socket.(syscall.Conn).SyscallConn() // This fails only on a nil connection.
+	c := &conn{opened: opened, wire: &Wire{Conn: socket, raw: raw, unix: call.Socket != ""}, release: context.AfterFunc(ctx, func() { _ = socket.Close() })}
 	if c.Client, err = call.Protocol(c.wire, call); err != nil {
 		c.close()
 		return nil, err
@@ -49,6 +56,23 @@ func connect(ctx context.Context, host, port string) (net.Conn, error) {
 	return tcp, err
 }
 
+// connectLocally waits while the backlog is full, as a blocking connect would.
+func connectLocally(ctx context.Context, path string) (net.Conn, error) {
+	if len(path) >= len(syscall.RawSockaddrUnix{}.Path) {
+		return nil, Mistake{"not sent (the socket's path is too long for the kernel)", "put the socket in $TMP, or set a shorter TMPDIR"}
+	}
+	for {
+		socket, err := new(net.Dialer).DialContext(ctx, "unix", path)
+		if !errors.Is(err, syscall.EAGAIN) {
+			return socket, err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(timing.Retry):
+		}
+	}
+}
+
 func (c *conn) close() {
 	if c != nil {
 		c.release()
@@ -57,8 +81,8 @@ func (c *conn) close() {
 }
 
 // Secure makes the TLS handshake for a Protocol that wants one.
-func Secure(w *Wire, call *Call) (net.Conn, error) {
+func Secure(w *Wire, call *Call, offers ...string) (*tls.Conn, error) {
 	// A server under test on this machine has a certificate of its own making.
-	secure := tls.Client(w, &tls.Config{ServerName: call.URL.Hostname(), InsecureSkipVerify: call.Local})
+	secure := tls.Client(w, &tls.Config{ServerName: call.URL.Hostname(), InsecureSkipVerify: call.Local, NextProtos: offers})
 	return secure, secure.Handshake()
 }

@@ -13,6 +13,7 @@ type exchange struct {
 	started, epoch int  // the epochs in which it was started and sent
 	second         bool // its client has had one answer before
 	last           bool // it was started after the session had stopped
+	turnedAway     bool // it has been once
 	began          time.Duration
 	attempt        *attempt // nil until it has a connection
 }
@@ -46,17 +47,21 @@ func (x *exchange) run(c *conn) (*conn, Answer) {
 			s.locked(func() { x.epoch = len(s.marks) })
 		}
 		if err != nil {
-			return nil, Answer{Fault: Classify(err)}
+			return nil, Failed(err)
 		}
 	}
 	a := &attempt{exchange: x, wire: c.wire, offset: c.wire.written.Load()}
 	s.locked(func() { x.attempt = a })
 	answer := c.RoundTrip(a)
-	if reused && a.crossedClose(answer.Fault) {
+	// HTTP/2 promises that nothing was done about such a request, and every real client sends it again.
+	turnedAway := answer.Fault == record.TurnedAway && g.Kind == record.Load && !x.turnedAway
+	if turnedAway || reused && a.crossedClose(answer.Fault) {
 		c.close()
 		s.locked(func() {
-			x.attempt = nil
-			g.resent++
+			x.attempt, x.turnedAway = nil, x.turnedAway || turnedAway
+			if !turnedAway {
+				g.resent++
+			}
 		})
 		return x.run(nil)
 	}

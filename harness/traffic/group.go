@@ -13,7 +13,7 @@ import (
 type Group struct {
 	Plan
 	session *Session
-	running int // the load's clients that have not returned
+	running int // the load's clients that have not returned, or the hold's that waits for GOAWAY
 	warm    int // the load's clients that have sent a second request
 	active  map[*exchange]bool
 	tallies map[record.Fate]*record.Tally
@@ -27,12 +27,29 @@ type Group struct {
 // once makes one request. A hold keeps its connection.
 func (g *Group) once(x *exchange) {
 	c, a := x.run(nil)
-	if g.Kind == record.Hold {
-		g.session.locked(func() { g.held = c })
-	} else {
+	if g.Kind != record.Hold || a.Fault != "" {
+		c.close()
+		g.end(x, a)
+		return
+	}
+	idler, idles := c.Client.(Idler)
+	g.session.locked(func() {
+		g.held = c
+		if g.Call.GoAway {
+			g.running++
+		}
+	})
+	g.end(x, a)
+	if idles {
+		a = idler.Idle()
 		c.close()
 	}
-	g.end(x, a)
+	if g.Call.GoAway {
+		if a.Fault != "" {
+			g.end(x, a)
+		}
+		g.session.locked(func() { g.running-- })
+	}
 }
 
 // repeat is a client of a load.
@@ -92,8 +109,8 @@ func (g *Group) end(x *exchange, a Answer) {
 	defer s.mu.Unlock()
 	delete(g.active, x)
 	x.countWarm()
-	fate := record.Fate{Fault: a.Fault, Status: a.Status, Started: x.started, Sent: x.epoch, Ended: len(s.marks),
-		Begun: a.Fault != "" && x.attempt != nil && x.attempt.begun, Unframed: a.Unframed && g.Call.Contains == ""}
+	fate := record.Fate{Fault: a.Fault, Said: a.Said, Fix: a.Fix, Status: a.Status, Started: x.started, Sent: x.epoch, Ended: len(s.marks),
+		Begun: a.Fault != "" && a.Fault != record.TurnedAway && x.attempt != nil && x.attempt.begun, Unframed: a.Unframed && g.Call.Contains == ""}
 	now := s.now()
 	if took := now - x.began; a.Fault == "" {
 		g.quickest, g.slowest = min(cmp.Or(g.quickest, took), took), max(g.slowest, took)
@@ -102,6 +119,7 @@ func (g *Group) end(x *exchange, a Answer) {
 		g.tallies[fate] = &record.Tally{Fate: fate, Began: x.began, First: now}
 	}
 	g.tallies[fate].Count++
+	g.tallies[fate].Messages += a.Messages
 	g.tallies[fate].Last = now
 }
 
@@ -120,6 +138,18 @@ func (g *Group) Counts() (c record.Counts) {
 // Saw reports whether a request has ended with such a fault.
 func (g *Group) Saw(such func(record.Fault) bool) bool {
 	return slices.ContainsFunc(g.Counts().Tallies, func(t record.Tally) bool { return such(t.Fault) })
+}
+
+// Mistake gives a request that has shown one, if there is any.
+func (g *Group) Mistake() (fate record.Fate, found bool) {
+	g.session.locked(func() {
+		for f := range g.tallies {
+			if f.Fix != "" {
+				fate, found = f, true
+			}
+		}
+	})
+	return fate, found
 }
 
 // Warm reports whether each client of a load has had an answer and sent its next request.

@@ -14,6 +14,8 @@ type Prober struct {
 	// Last and Status are of the last attempt that has ended.
 	Last   record.Fault
 	Status int
+	// Fix is set once an attempt has shown a Mistake, and no more are made.
+	Fix string
 	// Opened is when the latest attempt began.
 	Opened time.Time
 
@@ -35,7 +37,7 @@ func NewProber(call *Call) *Prober {
 // under way. It does not wait for the server.
 func (p *Prober) Good() bool {
 	p.catchUp()
-	if p.Last != "" && p.pending == nil {
+	if p.Last != "" && p.Fix == "" && p.pending == nil {
 		pending := make(chan Answer, 1)
 		p.pending, p.Opened = pending, time.Now()
 		go func() { pending <- p.attempt() }()
@@ -55,7 +57,7 @@ func (p *Prober) catchUp() {
 		}
 		select {
 		case a := <-p.pending:
-			p.Last, p.Status, p.pending = a.Fault, a.Status, nil
+			p.Last, p.Status, p.Fix, p.pending = a.Fault, a.Status, a.Fix, nil
 			p.wire.Store(nil)
 			return
 		case <-time.After(timing.ProbeLook):
@@ -66,7 +68,7 @@ func (p *Prober) catchUp() {
 func (p *Prober) attempt() Answer {
 	c, err := dial(p.ctx, p.call)
 	if err != nil {
-		return Answer{Fault: Classify(err)}
+		return Failed(err)
 	}
 	defer c.close()
 	p.wire.Store(c.wire)

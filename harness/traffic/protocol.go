@@ -1,26 +1,22 @@
 // Package traffic runs clients across a signal and counts how their requests
-// end. It knows TCP and TLS. What is spoken over them is a Protocol, each of
+// end. It knows sockets and TLS. What is spoken over them is a Protocol, each of
 // which has a package below this one.
 package traffic
 
 import (
-	"context"
-	"crypto/tls"
-	"errors"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
 	"strconv"
-	"syscall"
-
-	"sigtest/harness/record"
 )
 
 // Protocol makes a client for a new connection, after any handshake.
 type Protocol func(*Wire, *Call) (Client, error)
 
-// Client makes one call, as often as it is asked, on one connection.
+// Client makes one call, as often as it is asked, on one connection. It reads
+// only on its caller's goroutine, so that a Wire knows what it has seen.
 type Client interface {
 	// RoundTrip makes the call and reads all of its answer.
 	RoundTrip(Progress) Answer
@@ -30,73 +26,77 @@ type Client interface {
 	Open() bool
 }
 
+// Idler is a Client whose idle connection needs attention, such as answers to pings.
+type Idler interface {
+	// Idle returns once the connection is of no more use. Its fault is record.NoGoAway or none.
+	Idle() Answer
+}
+
 // Progress is told how far a call has got, so that a stimulus can be timed.
 type Progress interface {
-	// Sent is called once the request is written.
+	// Sent is called once the request is written, or for a stream once that is open.
 	Sent()
 	// Heard is called whenever a part of the answer comes.
 	Heard()
 }
+
+// Unwatched is the Progress of a call that no stimulus is timed by.
+type Unwatched struct{}
+
+// Sent does nothing.
+func (Unwatched) Sent() {}
+
+// Heard does nothing.
+func (Unwatched) Heard() {}
 
 // Call is a request and the answer that it should get.
 type Call struct {
 	Protocol Protocol
 	URL      *url.URL
 	Port     int
-	Local    bool // the server is on this machine
-	Method   string
-	Header   http.Header
-	Body     string
-	Status   int // zero for any that the protocol calls a success, or AnyStatus
+	// Socket is the path of a unix socket, which then takes the place of the URL's address.
+	Socket string
+	Local  bool // the server is on this machine
+	Method string
+	Header http.Header
+	Body   string
+	// Protoset is the path of a file that describes a gRPC method.
+	Protoset string
+	// Status is zero for any that the protocol calls a success, or AnyStatus. Code is for a status that has a name.
+	Status   int
+	Code     string
 	Contains string
+	// Stream says that the answer ends only when the server stops.
+	Stream bool
 	// Close asks the server to close the connection after its answer.
 	Close bool
+	// GoAway says that the server must announce the end of an idle connection.
+	GoAway bool
 	// CopyTo, if set, is given the answer's body.
 	CopyTo io.Writer
-}
-
-// address is the same for all calls to one server, however its host is spelt.
-func (c *Call) address() string {
-	if c.Local {
-		return ":" + strconv.Itoa(c.Port)
-	}
-	return net.JoinHostPort(c.URL.Hostname(), strconv.Itoa(c.Port))
 }
 
 // AnyStatus accepts every status.
 const AnyStatus = -1
 
-// Answer is how a call ended.
-type Answer struct {
-	Fault    record.Fault
-	Status   int
-	Reusable bool
-	// Unframed says that only the connection's end marked the answer's end.
-	Unframed bool
+// address is the same for all calls to one server, however its host is spelt.
+func (c *Call) address() string {
+	switch {
+	case c.Socket != "":
+		return c.Socket
+	case c.Local:
+		return ":" + strconv.Itoa(c.Port)
+	}
+	return net.JoinHostPort(c.URL.Hostname(), strconv.Itoa(c.Port))
 }
 
-// Classify names the fault of a request that got no byte of an answer.
-func Classify(err error) record.Fault {
-	switch {
-	case errors.Is(err, syscall.ECONNREFUSED):
-		return record.Refused
-	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
-		return record.Reset
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return record.Closed
-	case errors.Is(err, net.ErrClosed), errors.Is(err, context.Canceled):
-		return record.Unanswered
-	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE), errors.Is(err, syscall.EADDRNOTAVAIL):
-		return record.Exhausted
+// Headers gives the call's own with those that every request has.
+func (c *Call) Headers() http.Header {
+	req := http.Request{Header: http.Header{"User-Agent": {"sigtest"}}}
+	if user := c.URL.User; user != nil {
+		password, _ := user.Password()
+		req.SetBasicAuth(user.Username(), password)
 	}
-	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return record.Fault("lost (" + errno.Error() + ")")
-	}
-	if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return "not sent (the host's name is unknown)"
-	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "not sent (the certificate is not trusted)"
-	}
-	return "lost to a TLS error"
+	maps.Copy(req.Header, c.Header)
+	return req.Header
 }

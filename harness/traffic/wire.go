@@ -16,10 +16,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Wire is a TCP connection that knows how far each side has got.
+// Wire is a connection that knows how far each side has got.
 type Wire struct {
 	net.Conn
 	raw     syscall.RawConn
+	unix    bool
 	written atomic.Uint64
 	sawEnd  atomic.Bool
 	starved atomic.Bool // the reader has used up all that has come
@@ -72,13 +73,27 @@ func (w *Wire) ends() (client, server netip.AddrPort) {
 
 // consumed reports whether the server has accepted the connection and read that many bytes.
 func (w *Wire) consumed(count uint64) bool {
+	if w.unix {
+		written, queued := w.written.Load(), w.queued()
+		return queued == 0 || written >= count+queued
+	}
 	client, server := w.ends()
 	return procfs.Consumed(client, server, count)
+}
+
+// queued gives the memory of what the peer of a unix socket has yet to read, which is a little more than its bytes.
+func (w *Wire) queued() uint64 {
+	size := 1 // A connection that we have closed shows nothing as read.
+	_ = w.raw.Control(func(fd uintptr) { size, _ = unix.IoctlGetInt(int(fd), unix.TIOCOUTQ) })
+	return uint64(size)
 }
 
 // leftUnread reports whether a server that has hung up never read what was last
 // written: that still waits, or its close has become a reset.
 func (w *Wire) leftUnread() bool {
+	if w.unix { // There it is a reset at once.
+		return false
+	}
 	return procfs.Unread(w.ends()) || w.poll(0, timing.ResetInTransit)&unix.POLLHUP != 0
 }
 

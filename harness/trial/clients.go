@@ -13,9 +13,10 @@ import (
 
 // Clients times a trial's traffic against its stimuli, and records it.
 type Clients struct {
-	trial   *Trial
-	session *traffic.Session // nil until a step sends something
-	groups  []*Group
+	trial    *Trial
+	session  *traffic.Session // nil until a step sends something
+	groups   []*Group
+	programs []*program
 	// queueWorked says that the server had begun all of the loads' requests at the last pause.
 	queueWorked bool
 	caught      *caught
@@ -41,7 +42,9 @@ func (c *Clients) Start(s *spec.Step, u spec.URL, plan traffic.Plan) (*Group, er
 	t := c.trial
 	g := &Group{step: s, deadline: time.Now().Add(t.Limit(s)),
 		Record: &record.Traffic{Kind: plan.Kind, Step: t.Describe(s), URL: u.Text.Shown(t.Runtime), Line: s.Line, Optional: s.Optional}}
-	if u.Local {
+	if plan.Call.Socket != "" {
+		plan.Visible = c.server().HoldsPath(plan.Call.Socket)
+	} else if u.Local {
 		var err error
 		if plan.Visible, err = c.server().Holds(plan.Call.Port); err != nil {
 			return nil, err
@@ -60,8 +63,15 @@ func (c *Clients) Start(s *spec.Step, u spec.URL, plan traffic.Plan) (*Group, er
 // Await waits for a group's step to be done.
 func (c *Clients) Await(g *Group, done func() bool, otherwise string) error {
 	t := c.trial
-	err := t.Wait(g.step, Condition{Look: done, Instead: func() string { return otherwise }})
-	if g.Call.Local && !c.stimulated() && g.Saw(func(f record.Fault) bool { return f == record.Refused }) {
+	mistaken := func() bool {
+		_, found := g.Mistake()
+		return found
+	}
+	err := t.Wait(g.step, Condition{Look: func() bool { return done() || mistaken() }, Instead: func() string { return otherwise }})
+	if fate, found := g.Mistake(); found {
+		return NoVerdict(g.step.Line, g.Record.Step+": it was "+string(fate.Fault), fate.Fix)
+	}
+	if g.Call.Local && g.Call.Socket == "" && !c.stimulated() && g.Saw(func(f record.Fault) bool { return f == record.Refused }) {
 		g.Record.Listening = t.Target.ListeningOn()
 	}
 	return err
@@ -71,6 +81,9 @@ func (c *Clients) Await(g *Group, done func() bool, otherwise string) error {
 func (c *Clients) AwaitHandling(g *Group) error {
 	c.session.Pause() // Under a load, the server would never be seen at rest.
 	defer c.resume()
+	if g.Kind == record.Stream {
+		return c.Await(g, c.settling(g).Done, "the server has not begun its answer; for a long poll, use `request`")
+	}
 	return c.Await(g, c.settling(g).Done, "the server has not read it")
 }
 
@@ -180,6 +193,7 @@ func (c *Clients) resume() {
 
 func (c *Clients) mark(name, step string) {
 	c.inGap = false
+	c.meetPrograms(step)
 	if c.started() {
 		c.session.Mark(record.Mark{Name: name, Step: step, Run: len(c.trial.record.Runs) - 1, Met: c.encounters()})
 	}
@@ -209,6 +223,7 @@ func (c *Clients) encounters() (list []record.Encounter) {
 
 // finish lets the requests under way end, each within its step's limit.
 func (c *Clients) finish() {
+	defer c.finishPrograms()
 	if !c.started() {
 		return
 	}

@@ -52,7 +52,7 @@ func (t *Trial) scene() diagnose.Scene {
 		AwaitRest: func(done func() bool) { t.awaitRest(done) },
 	}
 	for _, s := range t.Case.Steps {
-		if port := s.Action.Traits().Port; port != nil {
+		if port := s.Action.Traits().Port; port != nil && (port.Own == 0 || s.Action.Traits().SendsTraffic) {
 			scene.Ports = append(scene.Ports, port.Number(t.Runtime))
 		}
 	}

@@ -36,6 +36,9 @@ func (e *Environment) setUp(rt spec.Runtime, inherited []string) {
 	e.Runtime = rt
 	e.env = slices.Concat(inherited, []string{"PORT=" + strconv.Itoa(rt.Port), "TMP=" + rt.Tmp, "SPEC_DIR=" + c.File.Dir,
 		"CASE=" + strings.ReplaceAll(c.Name, "\x00", ""), "SIGTEST=" + spec.Executable(), "PWD=" + e.dir})
+	for i, name := range c.Ports {
+		e.env = setenv(e.env, name, strconv.Itoa(rt.Ports[i]))
+	}
 	if rt.TempDir != "" {
 		e.env = setenv(e.env, "TMPDIR", rt.TempDir)
 	}

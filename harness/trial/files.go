@@ -58,7 +58,7 @@ func (f *Files) rememberLeft() (wait time.Duration) {
 }
 
 func (f *Files) awaited() (paths []spec.Path) {
-	for _, s := range f.Case.Steps {
+	for s := range f.Case.AllSteps() {
 		if path := s.Action.Traits().File; path != nil {
 			paths = append(paths, *path)
 		}

@@ -86,11 +86,30 @@ func (g *Target) toldToStop() bool {
 
 // unmetOutput is for a helper that was cut short.
 func (h *Helper) unmetOutput() error {
-	if h.output.expect.Tally().Missing == nil {
+	if h.lacks() == "" {
 		return nil
 	}
 	return NoVerdict(h.command.Command.Line, h.name()+" ended with the target's namespace before it had printed its `output`",
 		"check that in a later step, which runs outside the namespace")
+}
+
+// lacks gives the first item of its `output` that it has not printed.
+func (h *Helper) lacks() string {
+	seen := h.output.expect.Tally()
+	if seen.Missing == nil {
+		return ""
+	}
+	return h.command.Output[seen.Done][seen.Missing[0]].Shown(h.runtime)
+}
+
+// watchFor comes before any of its output is read, and gives a test of whether a line has matched.
+func (h *Helper) watchFor(m spec.Matcher) (printed func() bool) {
+	waits := &h.output.waits
+	waits.Arm([]*match.Pattern{m.Pattern(h.runtime)})
+	return func() bool {
+		h.stream.drain()
+		return waits.Matched() > 0
+	}
 }
 
 func (h *Helper) name() string {
@@ -100,16 +119,16 @@ func (h *Helper) name() string {
 // StartHelper is the first half of Exec.
 func (t *Trial) StartHelper(phase string, command spec.Helper) (*Helper, error) {
 	h := &Helper{command: command, phase: phase, runtime: t.Runtime}
-	if !t.Case.PID1 {
+	if !t.Case.PID1 && t.Target != nil {
 		return h, t.launchHelper(h)
 	}
-	if g := t.Target; !g.Ended && !g.killed && g.HeldAt.IsZero() {
+	if g := t.Target; g != nil && !g.Ended && !g.killed && g.HeldAt.IsZero() {
 		h.inside = t.Target
 		if err := t.launchHelper(h); !errors.Is(err, syscall.ESRCH) {
 			return h, err
 		}
 	}
-	// The target's namespace has ended. In the helpers' own, pid 1 is their supervisor, so $PID must not be 1.
+	// There is no target yet, or its namespace has ended. In the helpers' own, pid 1 is their supervisor, so $PID must not be 1.
 	h.inside, h.runtime.PID = nil, noSuchPID
 	return h, t.launchHelper(h)
 }
@@ -149,7 +168,7 @@ func (h *Helper) Await(limit time.Duration) error {
 		return err
 	}
 	var problem string
-	switch seen := h.output.expect.Tally(); {
+	switch {
 	case !ended:
 		_ = h.under.Signal(h.job, syscall.SIGKILL, proc.ToGroup) // If this fails, the case's end kills it.
 		problem = "was still running after " + limit.String()
@@ -158,8 +177,8 @@ func (h *Helper) Await(limit time.Duration) error {
 		return nil
 	case h.job.Status != 0:
 		problem = fmt.Sprintf("ended with %s, expected exit code 0", record.StatusOf(h.job.Status))
-	case seen.Missing != nil:
-		problem = "did not print " + h.command.Output[seen.Done][seen.Missing[0]].Shown(h.runtime)
+	case h.lacks() != "":
+		problem = "did not print " + h.lacks()
 	default:
 		return nil
 	}

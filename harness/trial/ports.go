@@ -39,6 +39,15 @@ func newPortRange() *portRange {
 type portBlock struct {
 	claim     proc.FD
 	next, end int
+	// earlier are the claims on blocks that are used up, of which the current case may have a port.
+	earlier []proc.FD
+}
+
+func (b *portBlock) releaseEarlier() {
+	for _, claim := range b.earlier {
+		claim.Close()
+	}
+	b.earlier = nil
 }
 
 // take gives a port that is free now and that no other case, here or in
@@ -53,11 +62,10 @@ func (r *portRange) take(b *portBlock) (int, error) {
 				return 0, fmt.Errorf("cannot find a free port: %w", err)
 			}
 		}
-		b.claim.Close()
 		first := r.first + int(r.next.Add(1))%r.blocks*blockSize
 		claim, err := proc.ClaimPorts(first)
 		if err == nil {
-			*b = portBlock{claim, first, first + blockSize}
+			*b = portBlock{claim, first, first + blockSize, append(b.earlier, b.claim)}
 		} else if !errors.Is(err, syscall.EADDRINUSE) {
 			return 0, fmt.Errorf("cannot find a free port: %w", err)
 		}

@@ -17,6 +17,7 @@ import (
 // prepare gives the case its port and folder, if this machine can run it.
 func (e *Environment) prepare(w *Worker) error {
 	m := w.machine
+	w.block.releaseEarlier()
 	port, err := m.ports.take(&w.block)
 	if err != nil {
 		return err
@@ -26,6 +27,11 @@ func (e *Environment) prepare(w *Worker) error {
 		return fmt.Errorf("cannot make $TMP: %s", reason(err))
 	}
 	e.Runtime = spec.Runtime{Port: port, Tmp: tmp}
+	for i := range e.Case.Ports {
+		if e.Runtime.Ports[i], err = m.ports.take(&w.block); err != nil {
+			return err
+		}
+	}
 	if !e.Case.Copy.IsEmpty() || e.Case.Expect.ComparesRuns() {
 		if e.Runtime.TempDir, err = w.newTmp(); err != nil {
 			return fmt.Errorf("cannot make $TMPDIR: %s", reason(err))
@@ -41,8 +47,8 @@ func (e *Environment) prepare(w *Worker) error {
 			return err
 		}
 	}
-	for i := range e.Case.Steps {
-		if err := e.canTake(&e.Case.Steps[i]); err != nil {
+	for s := range e.Case.AllSteps() {
+		if err := e.canTake(&s); err != nil {
 			return err
 		}
 	}

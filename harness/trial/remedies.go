@@ -6,6 +6,7 @@ import (
 
 	"sigtest/harness/diagnose"
 	"sigtest/harness/proc"
+	"sigtest/harness/record"
 	"sigtest/harness/signals"
 )
 
@@ -13,7 +14,7 @@ import (
 func (t *Trial) remedies() *diagnose.Remedies {
 	g := t.Target
 	r := &diagnose.Remedies{HTTP: slices.ContainsFunc(t.Clients.groups, func(group *Group) bool {
-		return strings.HasPrefix(strings.ToLower(group.Record.URL), "http") || strings.HasPrefix(group.Record.URL, "/")
+		return strings.HasPrefix(group.Call.URL.Scheme, "http") && group.Kind != record.Stream
 	})}
 	r.Answering = t.Clients.requesting()
 	r.Ended = func() (ended, cleanly bool) {

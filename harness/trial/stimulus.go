@@ -60,7 +60,7 @@ func (t *Trial) Stimulate(s *spec.Step, stimulus Stimulus) error {
 	if judgesTraffic {
 		t.Clients.awaitBegun()
 	}
-	if !stimulus.Direct { // For a signal, the supervisor looks as it sends.
+	if !stimulus.Direct || t.Clients.programs != nil { // For a signal, the supervisor looks as it sends.
 		t.CatchUp()
 	}
 	if delivery.Target.Exiting() {

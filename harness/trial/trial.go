@@ -24,9 +24,10 @@ type Trial struct {
 	Clients *Clients
 	Files   *Files
 
-	record *record.Record
-	output sink
-	unread string // the step after which a stream could no longer be read
+	record   *record.Record
+	output   sink
+	backends []*Helper
+	unread   string // the step after which a stream could no longer be read
 	// at is the index of the step being taken, or of the last one.
 	at int
 	// waited counts the output waits that have been taken since the last stimulus or start.
@@ -91,8 +92,8 @@ func (t *Trial) prepareWithFiles() error {
 }
 
 func (t *Trial) setUpAndRun(body func(*Trial) error) error {
-	for _, c := range t.Case.Setup {
-		if err := t.runAround("setup", c); err != nil {
+	for _, setup := range t.Case.Setup {
+		if err := t.runSetup(setup); err != nil {
 			return err
 		}
 		if pid := t.supervisors.helperMounts(); pid != 0 {
@@ -101,6 +102,7 @@ func (t *Trial) setUpAndRun(body func(*Trial) error) error {
 	}
 	t.output.expect = match.NewExpect(t.Case.Expect.Rules(t.Runtime))
 	err := body(t)
+	t.noteLostBackends()
 	t.Clients.close()
 	t.recordScreen()
 	t.fail(t.Target.kill())
@@ -110,6 +112,13 @@ func (t *Trial) setUpAndRun(body func(*Trial) error) error {
 	t.fail(t.output.backlog.flush(t.ctx))
 	t.record.Output = &record.Output{Tally: t.output.expect.Tally(), Lines: t.output.log.lines(), Unread: t.unread}
 	return err
+}
+
+func (t *Trial) runSetup(setup spec.Setup) error {
+	if setup.Ready != nil {
+		return t.startBackend(setup)
+	}
+	return t.runAround("setup", setup.Command)
 }
 
 // halt records why the trial stopped. The loop's error comes first, since a

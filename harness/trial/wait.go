@@ -34,6 +34,9 @@ const (
 
 // Wait fails at the step's timeout, or as soon as nothing is left that could meet the condition.
 func (t *Trial) Wait(s *spec.Step, c Condition) error {
+	if t.Target == nil {
+		return t.awaitBackend(s, c)
+	}
 	met := false
 	holds := func(test func() bool) bool {
 		met = met || test != nil && test()

@@ -32,6 +32,7 @@ func (w *Worker) Close() {
 	w.supervisors.dismiss()
 	w.DropCopy()
 	w.block.claim.Close()
+	w.block.releaseEarlier()
 	_ = syscall.Rmdir(w.folder) // What is left is for Machine.Close to report.
 }
 

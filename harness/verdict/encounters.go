@@ -12,7 +12,9 @@ import (
 
 // provedNothing reports a stimulus that met none of the requests or holds that
 // were set up for it. The rest of such a trial is not judged.
-func (j *judge) provedNothing() bool { return slices.ContainsFunc(j.Marks, j.metNothing) }
+func (j *judge) provedNothing() bool {
+	return slices.ContainsFunc(j.Marks, j.metNothing) || slices.ContainsFunc(j.Programs, j.endedEarly)
+}
 
 func (j *judge) metNothing(s record.Mark) bool {
 	request, anyRequestMet := j.firstMet(s, record.Request)
@@ -20,6 +22,11 @@ func (j *judge) metNothing(s record.Mark) bool {
 	inVain := func(t *record.Traffic, what, hint string) bool {
 		j.doubt(t.Line, result.ProvedNothing, fmt.Sprintf("the case proved nothing: %s before `%s`", what, s.Step), hint)
 		return true
+	}
+	for _, met := range s.Met {
+		if t := j.Traffic[met.Traffic]; t.Kind == record.Stream && !met.UnderWay {
+			return inVain(t, "the stream from "+t.URL+" had ended", "stream from an endpoint that stays open; for an answer that ends by itself, use `request`")
+		}
 	}
 	const closed = "the server had closed the held connection"
 	switch {

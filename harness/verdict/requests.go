@@ -29,8 +29,20 @@ type outcome struct {
 
 func (j *judge) requests() {
 	for _, t := range j.Traffic {
-		if t.Kind != record.Hold { // Its step has judged it.
+		if t.Kind == record.Hold {
+			j.judgeHold(t)
+		} else {
 			j.judgeTraffic(t)
+		}
+	}
+}
+
+// judgeHold is about the end of the connection, since the step has judged its answer.
+func (j *judge) judgeHold(t *record.Traffic) {
+	for _, o := range j.outcomes(t) {
+		if o.Fault == record.NoGoAway {
+			j.add(result.Finding{Kind: result.Request, Line: t.Line, Message: "the idle connection to " + t.URL + " failed: " + j.describe(o),
+				Hint: "Send GOAWAY before closing a connection, or a client cannot tell which of its requests were begun."})
 		}
 	}
 }
@@ -57,6 +69,9 @@ func (j *judge) hadItsTime(t *record.Traffic, tally record.Tally) bool {
 	if t.Awaited || tally.Fault != record.Unanswered && tally.Fault != record.Endless {
 		return true
 	}
+	if t.Kind == record.Stream { // It is open because the target is, which has a finding of its own.
+		return false
+	}
 	young := t.Kind == record.Load && tally.Last-tally.Began < j.Scale.Of(timing.Unanswered)
 	// After the target's end, a process that it left might still have answered.
 	return !young && j.lastRun().End == nil && (j.Halt == nil || j.Halt.Outcome == result.Fail)
@@ -64,7 +79,7 @@ func (j *judge) hadItsTime(t *record.Traffic, tally record.Tally) bool {
 
 // mayDecline reports whether a server that is stopping may treat a new request so.
 func mayDecline(f record.Fate) bool {
-	dropped := f.Fault == record.Refused || f.Fault == record.Reset || f.Fault == record.Closed
+	dropped := f.Fault == record.Refused || f.Fault == record.Reset || f.Fault == record.Closed || f.Fault == record.TurnedAway
 	return dropped && !f.Begun || f.Fault == record.Unavailable
 }
 
@@ -113,6 +128,8 @@ func (j *judge) judgeTraffic(t *record.Traffic) {
 		switch {
 		case o.Fault == record.Exhausted:
 			j.doubt(t.Line, "", t.Step+": "+j.describe(o), "use fewer clients")
+		case o.Fix != "" && o.Ended == 0:
+			j.doubt(t.Line, "", t.Step+": "+j.describe(o), o.Fix)
 		case o.Fault == "" && o.Unframed && !allowed && (o.interrupted || j.followsStop(o.Ended)):
 			unframed += o.Count
 		case o.Fault != "" && (!reached || !allowed && !o.excused):
@@ -126,7 +143,7 @@ func (j *judge) judgeTraffic(t *record.Traffic) {
 	switch {
 	case failed > 0:
 		j.add(result.Finding{Kind: result.Request, Line: t.Line, Hint: j.trafficHint(t, bad),
-			Message: fmt.Sprintf("%d of %d requests to %s failed: %s", failed, total, t.URL, j.describeAll(bad))})
+			Message: fmt.Sprintf("%d of %d %s %s failed: %s", failed, total, noun(t), t.URL, j.describeAll(bad))})
 	case unframed > 0:
 		j.doubt(t.Line, result.Unframed,
 			fmt.Sprintf("%d of %d answers from %s ended after the stimulus with no length or chunks, so a cut would look the same", unframed, total, t.URL),

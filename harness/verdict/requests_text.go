@@ -35,6 +35,9 @@ func (j *judge) describe(o outcome) string {
 	if o.interrupted {
 		words = append(words, "(sent before it)")
 	}
+	if o.Messages > o.Count || o.Messages > 0 && o.Fault != "" {
+		words = append(words, fmt.Sprintf("(messages that came: %d)", o.Messages))
+	}
 	switch {
 	case o.excused:
 		words = append(words, "(allowed while stopping)")
@@ -46,8 +49,17 @@ func (j *judge) describe(o outcome) string {
 	return strings.Join(words, " ")
 }
 
+func noun(t *record.Traffic) string {
+	if t.Kind == record.Stream {
+		return "streams from"
+	}
+	return "requests to"
+}
+
 func how(o outcome) string {
 	switch {
+	case o.Said != "":
+		return o.Said
 	case o.Fault == record.Cut && o.Status != 0:
 		return fmt.Sprintf("%s (status %d)", o.Fault, o.Status)
 	case o.Fault != "":
@@ -73,6 +85,8 @@ func (j *judge) trafficHint(t *record.Traffic, bad []outcome) string {
 		switch f := o.Fault; {
 		case f == record.Refused && t.Listening != "":
 			return t.RefusalHint()
+		case t.Kind == record.Stream && f == record.Cut:
+			return "When stopping, end each stream as its protocol says, and wait until that is written: with the last chunk, a Close frame or a gRPC status."
 		case o.outage:
 			return "Clients saw a gap before the address served again. Start the successor first or hand it the socket; if a gap is intended, add `allow: bad-answers`."
 		case o.Begun && !o.interrupted && (f == record.Reset || f == record.Closed):

@@ -16,7 +16,7 @@ import (
 // Findings are reported in this order.
 var (
 	runRules  = []func(*judge, *record.Run){(*judge).hang, (*judge).expectedHang, (*judge).discarded, (*judge).leaks, (*judge).exit, (*judge).terminal}
-	caseRules = []func(*judge){(*judge).requests, (*judge).files, (*judge).folderSeen, (*judge).recovers, (*judge).leftovers,
+	caseRules = []func(*judge){(*judge).requests, (*judge).programs, (*judge).files, (*judge).folderSeen, (*judge).recovers, (*judge).leftovers,
 		(*judge).checks, (*judge).output, (*judge).loadsMet}
 )
 
@@ -43,7 +43,7 @@ func Judge(c *spec.Case, r *record.Record) result.Case {
 func (j *judge) applyRules() {
 	if j.Part.Moved { // Its steps are not judged, and so neither are their requests.
 		withoutTraffic := *j.Record
-		withoutTraffic.Traffic, withoutTraffic.Marks = nil, nil
+		withoutTraffic.Traffic, withoutTraffic.Programs, withoutTraffic.Marks = nil, nil, nil
 		j.Record = &withoutTraffic
 	}
 	if j.provedNothing() {

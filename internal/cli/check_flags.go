@@ -36,6 +36,7 @@ Cases: ` + strings.Join(check.Names(), ", "),
 			&cli.StringFlag{Name: "ready", Category: program, Usage: "the `TEXT` that it prints once it is ready"},
 			&cli.StringFlag{Name: "http", Category: program, Usage: "a `URL` or path that answers with 2xx once it is ready"},
 			&cli.StringFlag{Name: "slow", Category: program, Usage: "a `URL` or path that takes a while to answer"},
+			&cli.StringFlag{Name: "stream", Category: program, Usage: "a `URL` or path whose answer never ends: SSE, a WebSocket or a gRPC stream"},
 			&cli.StringFlag{Name: "signal", Category: program, Value: "TERM", Usage: "its stop signal, `SIG`"},
 			&cli.StringFlag{Name: "grace", Category: program, Value: "10s", Usage: "the `DURATION` that it may take to stop"},
 			&cli.StringFlag{Name: "start-timeout", Category: program, Value: "2m", Usage: "the `DURATION` that it may take to get ready"},
@@ -54,7 +55,7 @@ Cases: ` + strings.Join(check.Names(), ", "),
 
 func checkOptions(c *cli.Context) (o check.Options, err error) {
 	o = check.Options{Command: c.Args().Slice(), As: check.Role(strings.ToLower(c.String("as"))), Ready: c.String("ready"),
-		HTTP: c.String("http"), Slow: c.String("slow"), Disposable: c.Bool("disposable")}
+		HTTP: c.String("http"), Slow: c.String("slow"), Stream: c.String("stream"), Disposable: c.Bool("disposable")}
 	if len(o.Command) == 0 {
 		return o, errors.New("name the program to check, as in `sigtest check -- npm start`")
 	}
@@ -64,7 +65,7 @@ func checkOptions(c *cli.Context) (o check.Options, err error) {
 	if c.IsSet("as") && !slices.Contains(check.Roles, o.As) {
 		return o, fmt.Errorf("--as %s: %s", o.As, spec.Suggest(string(o.As), check.Roles))
 	}
-	for _, flag := range []string{"ready", "http", "slow", "save"} {
+	for _, flag := range []string{"ready", "http", "slow", "stream", "save"} {
 		if c.IsSet(flag) && c.String(flag) == "" {
 			return o, fmt.Errorf("--%s is empty", flag)
 		}

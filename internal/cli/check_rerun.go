@@ -16,7 +16,7 @@ func rerunCheck(c *cli.Context, r *result.Case) string {
 		return ""
 	}
 	words := []string{"sigtest check"}
-	for _, flag := range []string{"as", "ready", "http", "slow", "signal", "grace", "start-timeout", "budget", "timeout-scale"} {
+	for _, flag := range []string{"as", "ready", "http", "slow", "stream", "signal", "grace", "start-timeout", "budget", "timeout-scale"} {
 		if c.IsSet(flag) {
 			words = append(words, "--"+flag, spec.ShellQuote(c.String(flag)))
 		}

@@ -3,8 +3,8 @@ package http1
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"net"
@@ -12,10 +12,8 @@ import (
 	"net/http/httputil"
 	"net/textproto"
 	"strings"
-	"sync"
 	"time"
 
-	"sigtest/harness/match"
 	"sigtest/harness/record"
 	"sigtest/harness/timing"
 	"sigtest/harness/traffic"
@@ -42,21 +40,18 @@ type client struct {
 	written chan error // gets the outcome of writing the current request
 }
 
-// Plain is the traffic.Protocol without TLS.
-func Plain(w *traffic.Wire, call *traffic.Call) (traffic.Client, error) {
-	return newClient(w, w, call), nil
+// Protocol gives the traffic.Protocol with TLS or without.
+func Protocol(secure bool) traffic.Protocol {
+	return func(w *traffic.Wire, call *traffic.Call) (traffic.Client, error) { return newClient(w, call, secure) }
 }
 
-// Secure is the traffic.Protocol with TLS.
-func Secure(w *traffic.Wire, call *traffic.Call) (traffic.Client, error) {
-	stream, err := traffic.Secure(w, call)
-	return newClient(w, stream, call), err
-}
-
-func newClient(w *traffic.Wire, stream net.Conn, call *traffic.Call) *client {
-	c := &client{call: call, wire: w, stream: stream, limit: io.LimitedReader{R: stream}}
-	c.reader = bufio.NewReader(c)
-	return c
+func newClient(w *traffic.Wire, call *traffic.Call, secure bool) (c *client, err error) {
+	c = &client{call: call, wire: w, stream: w}
+	if secure {
+		c.stream, err = traffic.Secure(w, call)
+	}
+	c.limit.R, c.reader = c.stream, bufio.NewReader(c)
+	return c, err
 }
 
 func (c *client) Read(buf []byte) (n int, err error) {
@@ -67,34 +62,26 @@ func (c *client) Read(buf []byte) (n int, err error) {
 // Open takes any data for a goodbye, since a server never speaks first.
 func (c *client) Open() bool { return !c.wire.Readable() }
 
-var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
-
 func (c *client) RoundTrip(progress traffic.Progress) traffic.Answer {
-	resp, fault := c.head(progress)
-	if fault != "" {
-		return traffic.Answer{Fault: fault}
+	resp, a := c.head(c.request(), progress)
+	if resp == nil || c.call.Stream && a.Fault != "" {
+		return a
 	}
-	finder := match.NewFinder(c.call.Contains)
-	if err := c.readBody(resp, bodyWriter{progress, finder, c.call.CopyTo}); err != nil {
-		return traffic.Answer{Fault: c.broken(badChunks), Status: resp.StatusCode}
+	body := traffic.NewBody(c.call, progress, resp.Header)
+	if err := c.readBody(resp, body); err != nil {
+		return body.Judge(traffic.Answer{Fault: c.broken(badChunks), Status: resp.StatusCode})
 	}
-	a := traffic.Answer{Status: resp.StatusCode, Fault: c.statusFault(resp.StatusCode), Reusable: !resp.Close && !c.call.Close && c.writeError() == nil}
-	if a.Fault == "" && !finder.Found {
-		a.Fault = record.Lacking
-	}
+	a.Reusable = !resp.Close && !c.call.Close && c.writeError() == nil
 	a.Unframed = resp.ContentLength < 0 && len(resp.TransferEncoding) == 0 && resp.Body != http.NoBody && c.wire.SawEnd()
-	return a
+	return body.Judge(a)
 }
 
 // readBody reads chunks by itself, since net/http refuses trailers that are larger than its buffer.
-func (c *client) readBody(resp *http.Response, to io.Writer) error {
-	buf := buffers.Get().(*[32 << 10]byte)
-	defer buffers.Put(buf)
+func (c *client) readBody(resp *http.Response, to *traffic.Body) error {
 	if len(resp.TransferEncoding) == 0 || resp.Body == http.NoBody {
-		_, err := io.CopyBuffer(to, resp.Body, buf[:])
-		return err
+		return to.Take(resp.Body)
 	}
-	if _, err := io.CopyBuffer(to, httputil.NewChunkedReader(c.reader), buf[:]); err != nil {
+	if err := to.Take(httputil.NewChunkedReader(c.reader)); err != nil {
 		return err
 	}
 	c.limit.N = maxHead
@@ -102,50 +89,31 @@ func (c *client) readBody(resp *http.Response, to io.Writer) error {
 	return err
 }
 
-// bodyWriter takes an answer's body as it comes.
-type bodyWriter struct {
-	progress traffic.Progress
-	finder   *match.Finder
-	copyTo   io.Writer
-}
-
-func (w bodyWriter) Write(data []byte) (int, error) {
-	w.progress.Heard()
-	if w.copyTo != nil {
-		_, _ = w.copyTo.Write(data) // The answer is no worse for a copy that fails.
-	}
-	return w.finder.Write(data)
-}
-
 func (c *client) Probe() traffic.Answer {
-	resp, fault := c.head(unwatched{})
-	if fault != "" {
-		return traffic.Answer{Fault: fault}
+	resp, a := c.head(c.request(), traffic.Unwatched{})
+	if resp != nil { // Unread bytes would make the server log a reset.
+		_ = c.wire.SetReadDeadline(time.Now().Add(timing.ProbeBody))
+		_, _ = io.CopyN(io.Discard, resp.Body, maxHead)
 	}
-	// Unread bytes would make the server log a reset.
-	_ = c.wire.SetReadDeadline(time.Now().Add(timing.ProbeBody))
-	_, _ = io.CopyN(io.Discard, resp.Body, maxHead)
-	return traffic.Answer{Fault: c.statusFault(resp.StatusCode), Status: resp.StatusCode}
+	return a
 }
 
-type unwatched struct{}
-
-func (unwatched) Sent()  {}
-func (unwatched) Heard() {}
-
-// head sends the request and reads an answer up to its body.
-func (c *client) head(progress traffic.Progress) (*http.Response, record.Fault) {
-	req := c.request()
-	c.write(req, progress)
+// head sends the request and reads an answer up to its body. It judges the status, or else says why there is none.
+func (c *client) head(req *http.Request, progress traffic.Progress) (*http.Response, traffic.Answer) {
+	if c.call.Stream {
+		c.write(req, traffic.Unwatched{})
+	} else {
+		c.write(req, progress)
+	}
 	c.limit.N = maxHead
 	if _, err := c.reader.Peek(1); err != nil {
-		return nil, traffic.Classify(errors.Join(c.writeError(), err))
+		return nil, traffic.Failed(errors.Join(c.writeError(), err))
 	}
 	progress.Heard()
 	// A peer that speaks something else may never send the newline that the parser waits for.
 	start, _ := c.reader.Peek(min(c.reader.Buffered(), len(httpPrefix)))
 	if !strings.HasPrefix(httpPrefix, string(start)) {
-		return nil, notHTTP
+		return nil, traffic.Failed(cmp.Or[error](traffic.Recognize(start), notHTTP))
 	}
 	for {
 		resp, err := http.ReadResponse(c.reader, req)
@@ -153,29 +121,28 @@ func (c *client) head(progress traffic.Progress) (*http.Response, record.Fault) 
 		case err == nil && resp.StatusCode/100 == 1 && resp.StatusCode != http.StatusSwitchingProtocols:
 		case err == nil:
 			c.limit.N = math.MaxInt64
-			return resp, ""
+			progress.Sent()
+			return resp, c.judgeStatus(resp)
 		case c.limit.N == 0:
-			return nil, hugeHead
+			return nil, traffic.Failed(hugeHead)
 		default:
-			return nil, c.broken(notHTTP)
+			return nil, traffic.Failed(c.broken(notHTTP))
 		}
 	}
 }
 
-// broken names the fault of an answer that could not be read to its end.
-func (c *client) broken(malformed record.Fault) record.Fault {
-	switch {
-	case c.ended == nil:
-		return malformed
-	case errors.Is(c.ended, net.ErrClosed):
-		return record.Endless
+func (c *client) judgeStatus(resp *http.Response) traffic.Answer {
+	a := traffic.Answer{Status: resp.StatusCode, Fault: c.call.StatusFault(resp.StatusCode)}
+	if a.Fault != "" && resp.StatusCode == http.StatusUpgradeRequired {
+		a.Fix = "write the scheme of the protocol that it asks for, such as ws://"
 	}
-	return record.Cut
+	return a
 }
 
-func (c *client) statusFault(status int) record.Fault {
-	if want := c.call.Status; want == traffic.AnyStatus || want == status || want == 0 && status/100 == 2 {
-		return ""
+// broken names the fault of an answer that could not be read to its end.
+func (c *client) broken(malformed record.Fault) record.Fault {
+	if c.ended == nil {
+		return malformed
 	}
-	return record.Fault(fmt.Sprint("answered ", status))
+	return traffic.Broken(c.ended)
 }

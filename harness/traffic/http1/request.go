@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
 	"strings"
 	"sync"
@@ -18,12 +17,7 @@ const smallBody = 8 << 10
 func (c *client) request() *http.Request {
 	call := c.call
 	req := &http.Request{Method: cmp.Or(call.Method, http.MethodGet), URL: call.URL, Host: call.Header.Get("Host"),
-		Close: call.Close, Header: http.Header{"User-Agent": {"sigtest"}}}
-	maps.Copy(req.Header, call.Header)
-	if user := call.URL.User; user != nil && req.Header.Get("Authorization") == "" {
-		password, _ := user.Password()
-		req.SetBasicAuth(user.Username(), password)
-	}
+		Close: call.Close, Header: call.Headers()}
 	if call.Body != "" {
 		req.Body, req.ContentLength = io.NopCloser(strings.NewReader(call.Body)), int64(len(call.Body))
 	}

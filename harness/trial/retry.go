@@ -1,0 +1,53 @@
+package trial
+
+import (
+	"errors"
+	"syscall"
+
+	"sigtest/harness/proc"
+	"sigtest/harness/record"
+	"sigtest/harness/spec"
+)
+
+// Retry runs a helper again and again until it succeeds.
+func (t *Trial) Retry(s *spec.Step, command spec.Helper) error {
+	var try *Helper
+	var unstarted error
+	var last *record.Halt
+	succeeded := func() bool {
+		if try != nil && try.job.Ended {
+			err := try.Await(0)
+			if err == nil && !try.cutShort {
+				return true
+			}
+			try = nil
+			last, _ = errors.AsType[*record.Halt](err)
+		}
+		return false
+	}
+	err := t.Wait(s, Condition{MetBy: ByAnyServer, Met: succeeded,
+		Look: func() bool {
+			if try == nil {
+				try, unstarted = t.StartHelper("exec", command)
+			}
+			return unstarted != nil
+		},
+		Instead: func() string {
+			if last == nil {
+				return "its first try is still running"
+			}
+			return "at its last try, " + last.Message
+		}})
+	switch halt, failed := errors.AsType[*record.Halt](err); {
+	case unstarted != nil:
+		return unstarted
+	case failed && last != nil:
+		halt.Detail = last.Detail + "\n" + halt.Detail
+	case last != nil && t.Target != nil: // Something has changed since the start, unlike for a command that succeeds at once.
+		t.Target.ready = true
+	}
+	if try != nil && !try.job.Ended {
+		_ = try.under.Signal(try.job, syscall.SIGKILL, proc.ToGroup) // If this fails, the case's end kills it.
+	}
+	return err
+}
