@@ -39,7 +39,7 @@ func runWithoutRoot(t *testing.T, spec string) outcome {
 // that show the same server at fault. CI runs the examples as root too.
 func TestServices(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"gunicorn", "jvm", "nginx", "node", "redis"} {
+	for _, name := range []string{"gunicorn", "jvm", "nginx", "node", "queue", "redis"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			parts := []string{"../specs/services/" + name + ".yaml"}

@@ -28,6 +28,7 @@ func TestChanges(t *testing.T) {
 		"^]11;#ff0000\a^]11;rgb:0000/0000/0000^\\^]11;?\a": "",
 		"^]4;1;#00ff00;2;red\a^]104;1\a":                   "the palette is changed",
 		"^]4;1;#00ff00\a^]104\a":                           "",
+		"^[?1002h":                                         "mouse reporting is on",
 		"^[20h":                                            "newline mode is on",
 		"^[?69h^[5;20s":                                    "a scroll region is set",
 		"^[?69h^[5;20s^[?69l":                              "",
