@@ -68,11 +68,11 @@ func (k *Check) askSlow(t *trial.Trial, limit timing.Stretched, body io.Writer) 
 // refuseEndless keeps a stream from being judged as a request that is slow to finish.
 func (k *Check) refuseEndless(t *trial.Trial) error {
 	limit := max(timing.Stretched(k.Grace), timing.Endless)
-	if k.Slow == "" || k.askSlow(t, limit, nil) != record.Endless {
-		return nil
+	if endless := k.Slow != "" && k.askSlow(t, limit, nil) == record.Endless; endless {
+		return trial.NoVerdict(0, fmt.Sprintf("the answer of --slow had not ended after %s", t.Scale.Of(limit)),
+			"Give an endless answer to --stream; for one that only takes longer, raise --grace.")
 	}
-	return trial.NoVerdict(0, fmt.Sprintf("the answer of --slow had not ended after %s", t.Scale.Of(limit)),
-		"Give an endless answer to --stream; for one that only takes longer, raise --grace.")
+	return nil
 }
 
 type limitedBuffer struct {

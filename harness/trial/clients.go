@@ -230,6 +230,9 @@ func (c *Clients) finish() {
 	c.session.Stop()
 	t, begun := c.trial, time.Now()
 	for _, g := range c.groups {
+		if (g.Kind == record.Stream || g.Kind == record.Hold) && !t.Target.Ended { // It is right to be open still.
+			continue
+		}
 		left := max(time.Until(g.deadline), t.Scale.Of(timing.LastAnswer)-time.Since(begun))
 		if g.Kind == record.Load {
 			left = t.Limit(g.step)

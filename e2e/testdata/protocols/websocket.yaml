@@ -23,3 +23,4 @@ cases:
   # want: error setup
   # says: answered 200 and no WebSocket
   - {name: a plain page, steps: [wait: ready, stream: "ws://127.0.0.1:$PORT/echo", stop]}
+  - {name: it outlasts a signal that is no stop, steps: [wait: ready, stream: *url, signal: USR1], expect: {hang: 50ms}}
