@@ -1,4 +1,4 @@
-// usage: node h2c.js goaway|refuse|exit|forget. HTTP/2 only; /N answers after N ms.
+// usage: node h2c.js goaway|refuse|listen|exit|forget. HTTP/2 only; /N answers after N ms.
 const http2 = require('http2');
 const mode = process.argv[2];
 const sessions = new Set();
@@ -16,8 +16,9 @@ server.on('stream', (stream, headers) => {
 });
 process.on('SIGTERM', () => {
   if (mode === 'exit') process.exit(0); // no GOAWAY
+  refusing = mode === 'refuse' || mode === 'listen';
+  if (mode === 'listen') return setTimeout(() => process.exit(0), 1000);
   require('net').Server.prototype.close.call(server); // only the listener, in every version of Node
-  refusing = mode === 'refuse';
   if (mode !== 'forget') setTimeout(() => sessions.forEach(session => session.close()), refusing ? 500 : 0);
 });
 server.listen(process.env.PORT, '127.0.0.1', () => console.log('listening'));

@@ -20,3 +20,4 @@ cases:
   - {name: "a load that REFUSED_STREAM turns away", run: node h2c.js refuse, steps: [*ready, *load, stop]}
   # want: fail request
   - {name: "a load that is cut", run: node h2c.js exit, steps: [*ready, *load, stop]}
+  - {name: "a load that new connections turn away too", run: node h2c.js listen, steps: [*ready, *load, stop]}
