@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,16 @@ func TestProtocols(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	checkFolder(t, "testdata/protocols")
+
+	cmd := exec.Command(binary, "run", writeSpec(t, `
+cases:
+  - name: a secret in a bad body
+    run: grpc-server graceful
+    steps: [wait: {grpc: "127.0.0.1:$PORT"}, request: {url: "grpc://127.0.0.1:$PORT/grpc.testing.TestService/UnaryCall", body: $BODY}]`))
+	cmd.Env = append(os.Environ(), `BODY={"s3cr3t": 1}`)
+	if out, _ := cmd.CombinedOutput(); strings.Contains(string(out), "s3cr3t") || !strings.Contains(string(out), "not a valid") {
+		t.Errorf("%s", out)
+	}
 }
 
 func TestStreamsTakeBoundedMemory(t *testing.T) {

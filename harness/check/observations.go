@@ -114,7 +114,7 @@ func (k *Check) Readiness() string {
 	case k.Ready != "":
 		return "it prints " + strconv.Quote(k.Ready)
 	case k.HTTP != "":
-		return "it answers GET " + k.HTTP
+		return "it answers " + when(!strings.HasPrefix(k.HTTP, "grpc"), "GET ") + k.HTTP
 	case k.seen.address.IsValid() && k.seen.ownPort:
 		return "it listens on $PORT"
 	case k.seen.address.IsValid():

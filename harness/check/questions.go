@@ -83,6 +83,9 @@ var questions = []question{
 		}},
 	{name: "busy-connection", asks: "A keep-alive client that keeps asking does not hold up the stop.", starts: 1,
 		after: []string{"stop", "idle-connection"}, lacks: lacksHTTP, sendsTraffic: true,
+		excuse: func(k *Check) string {
+			return when(k.Slow == "" && k.message(k.HTTP).IsMute(), "a WebSocket has no request to repeat")
+		},
 		ask: func(k *Check, c *spec.Case) {
 			// Only a slow endpoint keeps the connection busy at the very moment of the signal.
 			add(c, steps.Load{Message: k.message(cmp.Or(k.Slow, k.HTTP)), Clients: 1, KeepAlive: true})

@@ -171,7 +171,7 @@ func (s *surveyor) awaited() (why, hint string) {
 	case s.probers[s.seen.address] != nil:
 		return "the last request was " + string(s.probers[s.seen.address].Last), "Give --http a URL that answers with 2xx"
 	case s.check.wantsPort():
-		return "the URL needs a port, and " + s.Target.ListeningOn(), "Have it listen on $PORT or at the port of a whole URL"
+		return "the URL needs a port, and " + s.Target.ListeningOn(), "Have it listen on $PORT or at the port of a whole URL (a unix socket needs a spec with `socket`)"
 	}
 	return "it has opened no port and is not at rest", "Say what it prints when it is ready with --ready TEXT"
 }

@@ -88,17 +88,18 @@ func waitsForDependency(l link) *record.Diagnosis {
 }
 
 // openConnection is for where no trial can tell: under a load, which allows no
-// rest, and where the host keeps us from a process's sockets. It needs a sign
+// rest; for a stream, whose handler may never notice that its client has left; and where
+// the host keeps us from a process's sockets. It needs a sign
 // that the connection is what is left, since a deaf server has open ones too.
 func (e *evidence) openConnection(s *subject) *record.Diagnosis {
-	if e.Delivery.Signal == 0 || e.tried && !e.untried {
+	if e.Delivery.Signal == 0 || e.tried && !e.untried && !e.Streaming {
 		return nil
 	}
 	listens := func(s *subject) bool {
 		return slices.ContainsFunc(s.sockets, func(l procfs.Socket) bool { return l.Listening })
 	}
 	for _, l := range e.inbound {
-		if l.holder == s && (e.Loaded && !slices.ContainsFunc(e.subjects, listens) || l.isRead() && e.holdsUp(s)) {
+		if l.holder == s && ((e.Loaded || e.Streaming) && !slices.ContainsFunc(e.subjects, listens) || l.isRead() && e.holdsUp(s)) {
 			return e.waitsForClient(l)
 		}
 	}

@@ -22,6 +22,7 @@ type Scene struct {
 	Silent       bool     // nothing new has been printed since
 	Ports        []int    // where the case's server may have listened
 	Loaded       bool     // the case's load keeps it busy
+	Streaming    bool     // a stream of the case's is still open
 	// Raced says that the signal came at a point, in a target that is not just slow to stop.
 	Raced bool
 	// Remedies is nil unless the target itself has hung.

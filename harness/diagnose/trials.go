@@ -41,6 +41,9 @@ func (e *evidence) tryRemedies() *record.Diagnosis {
 		return nil
 	}
 	list := slices.Concat(e.outputRemedy(), e.childRemedies(), e.connectionRemedies(), e.inputRemedy())
+	if e.Streaming { // A signal to a worker would end the stream too, and get the credit.
+		list = slices.Concat(e.outputRemedy(), e.connectionRemedies(), e.childRemedies(), e.inputRemedy())
+	}
 	if list == nil {
 		return nil
 	}

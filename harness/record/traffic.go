@@ -19,6 +19,8 @@ type Traffic struct {
 	Step, URL string
 	Line      int
 	Optional  bool
+	// OnSocket says that the address is a unix socket.
+	OnSocket bool
 	// Listening says where the target listened, if the step's requests were refused from the start.
 	Listening string
 	// Awaited says that the trial waited out the step's limit for the last answers.
@@ -38,11 +40,17 @@ type Counts struct {
 
 // RefusalHint says what to change if the step's requests were refused from the start.
 func (t *Traffic) RefusalHint() string {
-	if t.Listening == "" {
+	switch {
+	case t.Listening == "":
 		return ""
+	case t.OnSocket:
+		return "Nothing listened on that socket. Check its path, and put `wait: {http: URL, socket: PATH}` first."
 	}
 	return "At that step, " + t.Listening + ". Check the address, and put `wait: {port: ...}` first."
 }
+
+// CheckScheme is for a server that hangs up on a client from the start, as many do on a protocol that is not theirs.
+const CheckScheme = "Check that the server speaks the URL's scheme, with TLS or without."
 
 // Mark is a moment by which requests are told apart: a stimulus, an exec that
 // stands in for one, or a restarted target's readiness. An epoch is the number
@@ -108,7 +116,9 @@ const (
 	Lacking     Fault = "answered without the expected text"
 	// TurnedAway says that the server has promised that it did nothing about the request.
 	TurnedAway Fault = "turned away"
-	NoGoAway   Fault = "closed with no GOAWAY"
+	// Cancelled is what a reset is to a connection that carries more than one request.
+	Cancelled Fault = "cancelled"
+	NoGoAway  Fault = "closed with no GOAWAY"
 	// Exhausted is this machine's fault and not the server's.
 	Exhausted Fault = "not sent, for want of descriptors or local ports"
 )

@@ -104,7 +104,7 @@ func TestFaultsHaveALineAndAFix(t *testing.T) {
 		{ready + "wait: *star", 6, "in quotes"},
 		{ready + "wait: !important", 6, "in quotes"},
 		{ready + "wait: caf\xe9", 6, "UTF-8"},
-		{ready + "request: localhost:80/a", 6, "http://HOST:PORT"},
+		{ready + "request: localhost:80/a", 6, "SCHEME://HOST:PORT"},
 		{ready + "request: {url: /, count: 1.9}", 6, "whole number"},
 		{ready + "request: {url: /, headers: {A: \"b\\r\\nC: d\"}}", 6, "line break"},
 		{ready + "key: f1", 6, "unknown key"},

@@ -46,5 +46,9 @@ func (a Load) Run(t *trial.Trial, s *spec.Step) error {
 	if err != nil {
 		return err
 	}
-	return t.Clients.Await(group, group.Warm, "not every client has had a whole answer")
+	unanswered := "not every client has had a whole answer"
+	if a.IsMute() {
+		unanswered += ", and without a `body` none has sent a message"
+	}
+	return t.Clients.Await(group, group.Warm, unanswered)
 }

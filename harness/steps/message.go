@@ -110,6 +110,9 @@ func (m Message) Call(e *trial.Environment) (*traffic.Call, error) {
 	return call, err
 }
 
+// IsMute reports whether it only makes a handshake, so that a server has nothing to answer.
+func (m Message) IsMute() bool { return protocolOf(m.URL).plain == "ws" && m.Body.IsEmpty() }
+
 // localPort gives the port on this machine that the message goes to, or nil.
 func (m Message) localPort() *spec.Port {
 	if !m.URL.Local || !m.Socket.IsEmpty() {

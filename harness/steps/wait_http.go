@@ -55,6 +55,11 @@ func (a WaitHTTP) Run(t *trial.Trial, s *spec.Step) error {
 			return "the last request was refused, and " + t.Target.ListeningOn()
 		}
 		return "the last request was " + string(prober.Last)
+	}, Hint: func() string {
+		if prober.Last == record.Closed || prober.Last == record.Reset {
+			return record.CheckScheme
+		}
+		return ""
 	}})
 	if prober.Fix != "" {
 		return trial.NoVerdict(s.Line, t.Describe(s)+": it was "+string(prober.Last), prober.Fix)

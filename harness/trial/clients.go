@@ -41,7 +41,7 @@ type Group struct {
 func (c *Clients) Start(s *spec.Step, u spec.URL, plan traffic.Plan) (*Group, error) {
 	t := c.trial
 	g := &Group{step: s, deadline: time.Now().Add(t.Limit(s)),
-		Record: &record.Traffic{Kind: plan.Kind, Step: t.Describe(s), URL: u.Text.Shown(t.Runtime), Line: s.Line, Optional: s.Optional}}
+		Record: &record.Traffic{Kind: plan.Kind, Step: t.Describe(s), URL: u.Text.Shown(t.Runtime), Line: s.Line, Optional: s.Optional, OnSocket: plan.Call.Socket != ""}}
 	if plan.Call.Socket != "" {
 		plan.Visible = c.server().HoldsPath(plan.Call.Socket)
 	} else if u.Local {
@@ -71,7 +71,7 @@ func (c *Clients) Await(g *Group, done func() bool, otherwise string) error {
 	if fate, found := g.Mistake(); found {
 		return NoVerdict(g.step.Line, g.Record.Step+": it was "+string(fate.Fault), fate.Fix)
 	}
-	if g.Call.Local && g.Call.Socket == "" && !c.stimulated() && g.Saw(func(f record.Fault) bool { return f == record.Refused }) {
+	if g.Call.Local && !c.stimulated() && g.Saw(func(f record.Fault) bool { return f == record.Refused }) {
 		g.Record.Listening = t.Target.ListeningOn()
 	}
 	return err
@@ -141,8 +141,10 @@ func (c *Clients) afterStep() {
 	}
 }
 
-func (c *Clients) requesting() bool {
-	return slices.ContainsFunc(c.groups, func(g *Group) bool { return g.Kind == record.Request && g.Active() > 0 })
+func (c *Clients) requesting() bool { return c.underWay(record.Request) }
+
+func (c *Clients) underWay(kind record.TrafficKind) bool {
+	return slices.ContainsFunc(c.groups, func(g *Group) bool { return g.Kind == kind && g.Active() > 0 })
 }
 
 // server counts the helpers too, since one may be the target's proxy or backend.

@@ -31,7 +31,9 @@ func (c *Clients) StartProgram(s *spec.Step, command spec.Helper, ready *spec.Ma
 	wait := Condition{Met: func() bool { return p.job.Ended }}
 	if ready != nil {
 		printed := p.watchFor(*ready)
-		wait.Look, wait.Instead = printed, func() string { return "it has not printed " + ready.Shown(t.Runtime) }
+		wait.Look, wait.Instead = printed, func() string {
+			return "it has not printed " + ready.Shown(t.Runtime) + " (on a pipe, many programs buffer their output)"
+		}
 	} else {
 		rest := procfs.Rest{Root: p.job.PID, WithRoot: true}
 		wait.Look = func() bool {

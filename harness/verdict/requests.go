@@ -79,7 +79,7 @@ func (j *judge) hadItsTime(t *record.Traffic, tally record.Tally) bool {
 
 // mayDecline reports whether a server that is stopping may treat a new request so.
 func mayDecline(f record.Fate) bool {
-	dropped := f.Fault == record.Refused || f.Fault == record.Reset || f.Fault == record.Closed || f.Fault == record.TurnedAway
+	dropped := slices.Contains([]record.Fault{record.Refused, record.Reset, record.Closed, record.TurnedAway, record.Cancelled}, f.Fault)
 	return dropped && !f.Begun || f.Fault == record.Unavailable
 }
 

@@ -91,8 +91,10 @@ func (j *judge) trafficHint(t *record.Traffic, bad []outcome) string {
 			return "Clients saw a gap before the address served again. Start the successor first or hand it the socket; if a gap is intended, add `allow: bad-answers`."
 		case o.Begun && !o.interrupted && (f == record.Reset || f == record.Closed):
 			return "Answer every request that has been read, with 503 if need be, before closing its connection or exiting. `allow: bad-answers` turns this check off."
-		case o.interrupted && (f == record.Cut || f == record.Reset || f == record.Closed):
+		case o.interrupted && (f == record.Cut || f == record.Reset || f == record.Closed || f == record.Cancelled):
 			return "Let the requests under way finish before closing their connections or exiting."
+		case o.Ended == 0 && o.Status == 0 && (f == record.Reset || f == record.Closed):
+			return record.CheckScheme
 		case t.Kind == record.Load && o.Sent > 0 && j.Marks[o.Sent-1].Ready:
 			return "The gap of a restart ends when the waits that follow it have passed. Wait there for a sign that the new run serves."
 		case t.Kind == record.Load && f == record.Refused && j.Marks != nil:

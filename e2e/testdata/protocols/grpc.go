@@ -32,6 +32,9 @@ type service struct {
 var quit, endStreams = context.WithCancel(context.Background())
 
 func (service) UnaryCall(_ context.Context, r *pb.SimpleRequest) (*pb.SimpleResponse, error) {
+	if quit.Err() != nil && os.Getenv("CANCELS") != "" {
+		return nil, status.Error(codes.Canceled, "")
+	}
 	time.Sleep(time.Duration(r.ResponseSize) * time.Millisecond)
 	return &pb.SimpleResponse{Hostname: "done"}, status.Error(codes.Code(r.ResponseStatus.GetCode()), "as asked")
 }
@@ -43,8 +46,28 @@ func (service) StreamingOutputCall(_ *pb.StreamingOutputCallRequest, s pb.TestSe
 	return nil
 }
 
+func (service) FullDuplexCall(s pb.TestService_FullDuplexCallServer) error {
+	left := make(chan error)
+	go func() {
+		for {
+			if _, err := s.Recv(); err != nil {
+				left <- err
+			}
+		}
+	}()
+	select {
+	case <-left:
+	case <-quit.Done():
+	}
+	return nil
+}
+
 func main() {
-	mode, term, server, state := os.Args[1], make(chan os.Signal, 1), grpc.NewServer(), health.NewServer()
+	var options []grpc.ServerOption
+	if os.Getenv("GZIP") != "" {
+		options = append(options, grpc.RPCCompressor(grpc.NewGZIPCompressor()))
+	}
+	mode, term, server, state := os.Args[1], make(chan os.Signal, 1), grpc.NewServer(options...), health.NewServer()
 	signal.Notify(term, syscall.SIGTERM)
 	pb.RegisterTestServiceServer(server, service{})
 	hpb.RegisterHealthServer(server, state)
@@ -69,6 +92,9 @@ func main() {
 		server.Stop()
 	} else if mode == "graceful" {
 		endStreams()
+		if os.Getenv("CANCELS") != "" {
+			time.Sleep(500 * time.Millisecond)
+		}
 	}
 	server.GracefulStop()
 }

@@ -44,3 +44,9 @@ cases:
   # want: error setup
   # says: answered in gRPC
   - {name: a wrong scheme, steps: [*ready, request: "h2c://127.0.0.1:$PORT/", stop]}
+  - {name: a bidirectional stream, steps: [*ready, stream: "grpc://127.0.0.1:$PORT/grpc.testing.TestService/FullDuplexCall", stop]}
+  - name: compressed answers, and default values by either name
+    env: {GZIP: "1"}
+    matrix: {TEXT: ['"server_id": ""', '"serverId":""']}
+    steps: [*ready, request: {url: *unary, body: '{"responseSize": 500}', contains: $TEXT}, stop]
+  - {name: new calls are cancelled while it stops, env: {CANCELS: "1"}, steps: [*ready, *load, stop]}

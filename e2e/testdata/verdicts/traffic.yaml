@@ -39,8 +39,8 @@ cases:
   - name: the wrong address
     run: server -host ::1
     steps: [wait: ready, request: /slow, signal: TERM]
-  # want: fail request
-  # says: TLS error
+  # want: error setup
+  # says: answered without TLS
   - name: TLS to a plain port
     steps: [wait: ready, request: "https://127.0.0.1:$PORT/slow", signal: TERM]
 

@@ -14,9 +14,6 @@ import (
 	"sigtest/harness/traffic/h2"
 )
 
-// maxMessage limits one that has to be decoded.
-const maxMessage = 64 << 20
-
 type client struct {
 	*h2.Conn
 	call   *traffic.Call
@@ -42,37 +39,8 @@ func (c *client) send(path string, message []byte) *h2.Stream {
 	header.Set("Content-Type", "application/grpc")
 	header.Set("Te", "trailers")
 	framed := binary.BigEndian.AppendUint32([]byte{0}, uint32(len(message)))
-	return c.Send(http.MethodPost, path, header, append(framed, message...))
-}
-
-// receive gives the next message if it is wanted, and else skips it. Its error is io.EOF after the last.
-func receive(s *h2.Stream, wanted bool) ([]byte, error) {
-	if err := s.AwaitHead(); err != nil {
-		return nil, err
-	}
-	if !isGRPC(s) {
-		return nil, io.EOF
-	}
-	var prefix [5]byte
-	if _, err := io.ReadFull(s, prefix[:]); err != nil {
-		return nil, err
-	}
-	size := int64(binary.BigEndian.Uint32(prefix[1:]))
-	var message []byte
-	var err error
-	switch {
-	case !wanted:
-		_, err = io.CopyN(io.Discard, s, size)
-	case prefix[0] != 0 || size > maxMessage:
-		return nil, traffic.Mistake{Fault: "answered with a message that is compressed or over 64 MiB", Fix: "leave out `contains`"}
-	default:
-		message = make([]byte, size)
-		_, err = io.ReadFull(s, message)
-	}
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	return message, err
+	return c.Send(h2.Request{Method: http.MethodPost, Path: path, Header: header, Body: append(framed, message...),
+		StaysOpen: c.call.Stream && path == c.call.URL.Path && c.method.bidirectional})
 }
 
 func (c *client) RoundTrip(progress traffic.Progress) traffic.Answer {

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"os"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -23,22 +25,36 @@ import (
 // method turns JSON into a method's messages and back. All the connections of a call share one.
 type method struct {
 	mu       sync.Mutex
-	request  []byte
-	response protoreflect.MessageDescriptor
-	types    *dynamicpb.Types
+	prepared bool
+	// bidirectional says that the server would take the end of our messages for the end of the call.
+	bidirectional bool
+	request       []byte
+	response      protoreflect.MessageDescriptor
+	types         *dynamicpb.Types
 }
 
 func notSent(why, fix string) error {
 	return traffic.Mistake{Fault: record.Fault("not sent (" + why + ")"), Fix: fix}
 }
 
-// prepare looks the method up on the first connection that gets that far. The empty message needs no description.
+// prepare looks the method up on the first connection that gets that far. The empty message can do without that.
 func (m *method) prepare(c *client) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.response != nil || c.call.Body+c.call.Contains == "" {
+	needed := c.call.Body+c.call.Contains+c.call.Protoset != ""
+	if m.prepared || !needed && !c.call.Stream {
 		return nil
 	}
+	err := m.lookUp(c)
+	if _, unknown := errors.AsType[traffic.Mistake](err); unknown && !needed {
+		err = nil
+	}
+	m.prepared = err == nil
+	return err
+}
+
+// lookUp quotes nothing of the URL or the body in an error, since a secret may be in either.
+func (m *method) lookUp(c *client) error {
 	service, name := path.Split(c.call.URL.Path)
 	service = strings.Trim(service, "/")
 	set, err := c.describe(service)
@@ -47,30 +63,29 @@ func (m *method) prepare(c *client) error {
 	}
 	files, err := protodesc.NewFiles(set)
 	if err != nil {
-		return notSent("its description is not whole: "+protoText(err), "give `protoset` a file from protoc --include_imports --descriptor_set_out")
+		return notSent("its description lacks a file that it imports", "give `protoset` a file from protoc --include_imports --descriptor_set_out")
 	}
 	found, _ := files.FindDescriptorByName(protoreflect.FullName(service))
 	described, isService := found.(protoreflect.ServiceDescriptor)
 	if !isService {
-		return unknownService(service)
+		return notSent("there is no such service", "write its whole name, as in /package.Service/Method")
 	}
 	chosen := described.Methods().ByName(protoreflect.Name(name))
 	if chosen == nil {
-		return notSent(service+" has no method "+name, "write one of: "+names(described.Methods()))
+		return notSent("the service has no such method", "write one of: "+names(described.Methods()))
 	}
 	m.types = dynamicpb.NewTypes(files)
 	request := dynamicpb.NewMessage(chosen.Input())
 	if err := (protojson.UnmarshalOptions{Resolver: m.types}).Unmarshal([]byte(cmp.Or(c.call.Body, "{}")), request); err != nil {
-		return notSent("the body is no "+string(chosen.Input().Name())+": "+protoText(err), "write a JSON object, whose fields may be: "+names(chosen.Input().Fields()))
+		return notSent("the body is not a valid "+string(chosen.Input().FullName())+", at "+cmp.Or(place.FindString(err.Error()), "its end"), "write a JSON object, whose fields may be: "+names(chosen.Input().Fields()))
 	}
 	m.request, err = proto.Marshal(request)
-	m.response = chosen.Output()
+	m.response, m.bidirectional = chosen.Output(), chosen.IsStreamingClient() && chosen.IsStreamingServer()
 	return err
 }
 
-func unknownService(name string) error {
-	return notSent("there is no service "+name, "write its whole name, as in /package.Service/Method")
-}
+// place finds where in the body the library has met an error.
+var place = regexp.MustCompile(`line \d+:\d+`)
 
 func (c *client) describe(service string) (*descriptorpb.FileDescriptorSet, error) {
 	if c.call.Protoset == "" {
@@ -84,11 +99,6 @@ func (c *client) describe(service string) (*descriptorpb.FileDescriptorSet, erro
 	return set, nil
 }
 
-// protoText drops the library's prefix, whose blank varies on purpose.
-func protoText(err error) string {
-	return strings.TrimSpace(strings.TrimPrefix(err.Error(), "proto:"))
-}
-
 func names[D protoreflect.Descriptor](list interface {
 	Len() int
 	Get(int) D
@@ -100,17 +110,20 @@ func names[D protoreflect.Descriptor](list interface {
 	return strings.Join(all, ", ")
 }
 
-// asJSON gives a message without blanks and then with them, since a spec may spell it either way.
+// asJSON gives a message in each way that a spec may spell it: with either kind of name, and with blanks or without.
 func (m *method) asJSON(message []byte) []byte {
 	decoded := dynamicpb.NewMessage(m.response)
 	if proto.Unmarshal(message, decoded) != nil {
 		return nil
 	}
-	text, _ := protojson.MarshalOptions{Resolver: m.types}.Marshal(decoded) // What cannot be shown holds no text.
-	var both bytes.Buffer
-	_ = json.Compact(&both, text)
-	_ = json.Indent(&both, bytes.Clone(both.Bytes()), "", "")
-	return []byte(oneLine.Replace(both.String()))
+	var all bytes.Buffer
+	for _, protoNames := range []bool{false, true} {
+		// What cannot be shown holds no text.
+		text, _ := protojson.MarshalOptions{Resolver: m.types, UseProtoNames: protoNames, EmitDefaultValues: true}.Marshal(decoded)
+		_ = json.Compact(&all, text)
+		_ = json.Indent(&all, text, "", "")
+	}
+	return []byte(oneLine.Replace(all.String()))
 }
 
 var oneLine = strings.NewReplacer(",\n", ", ", "\n", "")

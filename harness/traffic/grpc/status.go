@@ -3,7 +3,6 @@ package grpc
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -15,10 +14,10 @@ import (
 // HealthCheck is the path of the standard health service.
 const HealthCheck = "/grpc.health.v1.Health/Check"
 
-const ok, unimplemented, unavailable = "OK", "UNIMPLEMENTED", "UNAVAILABLE"
+const ok, cancelled, unimplemented, unavailable = "OK", "CANCELLED", "UNIMPLEMENTED", "UNAVAILABLE"
 
 // Codes has the name of each status, by its number.
-var Codes = []string{ok, "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND", "ALREADY_EXISTS", "PERMISSION_DENIED",
+var Codes = []string{ok, cancelled, "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND", "ALREADY_EXISTS", "PERMISSION_DENIED",
 	"RESOURCE_EXHAUSTED", "FAILED_PRECONDITION", "ABORTED", "OUT_OF_RANGE", unimplemented, "INTERNAL", unavailable, "DATA_LOSS", "UNAUTHENTICATED"}
 
 func isGRPC(s *h2.Stream) bool {
@@ -52,13 +51,14 @@ func (c *client) judgeStatus(s *h2.Stream) traffic.Answer {
 		return traffic.Answer{Fault: traffic.Answered(s.Status)}
 	case code == cmp.Or(want, ok), c.call.Stream && want == "" && code == unavailable, c.call.Status == traffic.AnyStatus:
 		return traffic.Answer{Said: said}
+	case code == cancelled: // So the C core answers a call that it has yet to give to a handler.
+		return traffic.Answer{Fault: record.Cancelled, Said: said}
 	case code == unavailable:
 		return traffic.Answer{Fault: record.Unavailable, Said: said}
 	case code == unimplemented && c.call.URL.Path == HealthCheck:
 		return traffic.Answer{Fault: record.Fault(said), Fix: "register the health service, or use `wait: {port: PORT}`"}
 	case code == unimplemented:
-		why, _ := url.PathUnescape(s.Trailer.Get("Grpc-Message"))
-		return traffic.Answer{Fault: record.Fault(said + " (" + why[:min(len(why), 100)] + ")"), Fix: "write the method as /package.Service/Method, in its own letter case"}
+		return traffic.Answer{Fault: record.Fault(said), Fix: "write the method as /package.Service/Method, in its own letter case"}
 	}
 	return traffic.Answer{Fault: record.Fault(said)}
 }

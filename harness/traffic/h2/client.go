@@ -23,7 +23,7 @@ func Protocol(secure bool) traffic.Protocol {
 }
 
 func (c client) head(progress traffic.Progress) (*Stream, traffic.Answer) {
-	s := c.Send(cmp.Or(c.call.Method, http.MethodGet), c.call.URL.RequestURI(), c.call.Headers(), []byte(c.call.Body))
+	s := c.Send(Request{Method: cmp.Or(c.call.Method, http.MethodGet), Path: c.call.URL.RequestURI(), Header: c.call.Headers(), Body: []byte(c.call.Body)})
 	if !c.call.Stream {
 		progress.Sent()
 	}

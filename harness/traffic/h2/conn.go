@@ -181,8 +181,9 @@ func (c *Conn) Failed(err error) traffic.Answer {
 		a.Status = c.stream.Status
 	}
 	if _, named := errors.AsType[record.Fault](err); named {
-		if a.Fault == record.TurnedAway {
-			a.Said = err.Error()
+		a.Said = err.Error()
+		if a.Fault == record.Cancelled && a.Status != 0 {
+			a.Fault = record.Cut
 		}
 		return a
 	}

@@ -15,6 +15,15 @@ import (
 	"sigtest/harness/record"
 )
 
+// Request is what a stream begins with.
+type Request struct {
+	Method, Path string
+	Header       http.Header
+	Body         []byte
+	// StaysOpen says that its end is never sent.
+	StaysOpen bool
+}
+
 // Stream is one request and its answer, whose body it reads.
 type Stream struct {
 	// Status is zero until the head has come. Trailer is set at the end, and is the head itself if nothing followed that.
@@ -23,6 +32,7 @@ type Stream struct {
 
 	conn                   *Conn
 	id                     uint32
+	staysOpen              bool
 	unsent, unread         []byte
 	window, unacknowledged int
 	err                    error // io.EOF at a proper end
@@ -32,28 +42,28 @@ type Stream struct {
 var connectionHeaders = []string{"host", "connection", "keep-alive", "transfer-encoding", "upgrade", "content-length"}
 
 // Send begins a stream. What the server's window has no room for is sent as the answer is read.
-func (c *Conn) Send(method, path string, header http.Header, body []byte) *Stream {
+func (c *Conn) Send(r Request) *Stream {
 	c.lastID = cmp.Or(c.lastID+c.lastID%2*2, 1) // A client's are odd.
-	s := &Stream{conn: c, id: c.lastID, unsent: body, window: c.streamWindow}
+	s := &Stream{conn: c, id: c.lastID, unsent: r.Body, staysOpen: r.StaysOpen, window: c.streamWindow}
 	c.stream = s
 	c.encoded.Reset()
 	add := func(name, value string) { _ = c.encoder.WriteField(hpack.HeaderField{Name: name, Value: value}) } // It writes to memory.
-	add(":method", method)
+	add(":method", r.Method)
 	add(":scheme", c.scheme)
-	add(":authority", cmp.Or(header.Get("Host"), c.call.URL.Host))
-	add(":path", path)
-	for name, values := range header {
+	add(":authority", cmp.Or(r.Header.Get("Host"), c.call.URL.Host))
+	add(":path", r.Path)
+	for name, values := range r.Header {
 		if name = strings.ToLower(name); !slices.Contains(connectionHeaders, name) {
 			for _, value := range values {
 				add(name, value)
 			}
 		}
 	}
-	if len(body) > 0 {
-		add("content-length", strconv.Itoa(len(body)))
+	if len(r.Body) > 0 && !r.StaysOpen {
+		add("content-length", strconv.Itoa(len(r.Body)))
 	}
 	blocks := slices.Collect(slices.Chunk(c.encoded.Bytes(), maxFrame))
-	_ = c.framer.WriteHeaders(http2.HeadersFrameParam{StreamID: s.id, BlockFragment: blocks[0], EndStream: len(body) == 0, EndHeaders: len(blocks) == 1})
+	_ = c.framer.WriteHeaders(http2.HeadersFrameParam{StreamID: s.id, BlockFragment: blocks[0], EndStream: len(r.Body) == 0, EndHeaders: len(blocks) == 1})
 	for i := 1; i < len(blocks); i++ {
 		_ = c.framer.WriteContinuation(s.id, i == len(blocks)-1, blocks[i])
 	}
@@ -69,7 +79,7 @@ func (s *Stream) sendBody() {
 		if size <= 0 {
 			return
 		}
-		_ = c.framer.WriteData(s.id, size == len(s.unsent), s.unsent[:size])
+		_ = c.framer.WriteData(s.id, size == len(s.unsent) && !s.staysOpen, s.unsent[:size])
 		s.unsent, s.window, c.window = s.unsent[size:], s.window-size, c.window-size
 	}
 	if len(s.unsent) > 0 { // The server would keep the stream open for the rest.
@@ -89,7 +99,7 @@ func (s *Stream) take(frame http2.Frame) {
 	case *http2.WindowUpdateFrame:
 		s.window += int(f.Increment)
 	case *http2.RSTStreamFrame:
-		s.err = record.Fault("reset by RST_STREAM " + f.ErrCode.String())
+		s.err = fmt.Errorf("%w by RST_STREAM %s", record.Cancelled, f.ErrCode)
 		if f.ErrCode == http2.ErrCodeRefusedStream && s.Status == 0 {
 			s.err = fmt.Errorf("%w by REFUSED_STREAM", record.TurnedAway)
 		}
