@@ -139,7 +139,8 @@ func (s *surveyor) startsAgain() bool {
 	changed := func() bool { return s.changed }
 	linger := timing.Linger
 	if s.check.Ready == "" && !s.seen.listens && !s.seen.listensLocally { // Rest is then all that there is to go by.
-		linger = max(linger, s.timer()+timing.RestSpread)
+		timer := procfs.LongestTimer(procfs.ThreadsOf(s.Target.Tree()), timing.DueSoon)
+		linger = max(linger, timer+timing.RestSpread)
 	}
 	s.watch(timing.RestSpread, changed) // A case must still get to see the output that counts here.
 	written := s.Target.Written()

@@ -89,18 +89,6 @@ func (s *surveyor) isUp() bool {
 	return s.Case.TTY && s.Target.TerminalChanges() != nil || isService && (s.brief || s.seen.address.IsValid() && s.handles)
 }
 
-// timer gives the longest on which it sleeps, among those that are due soon.
-func (s *surveyor) timer() (longest time.Duration) {
-	for _, p := range s.Target.Tree() {
-		for _, thread := range p.Threads() {
-			if due := thread.Timer(); due <= timing.DueSoon {
-				longest = max(longest, due)
-			}
-		}
-	}
-	return longest
-}
-
 func (s *surveyor) floods() bool {
 	then := s.lastRest
 	return !s.seen.listens && s.Target.Age()-then.at > timing.Linger &&

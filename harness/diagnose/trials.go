@@ -40,10 +40,11 @@ func (e *evidence) tryRemedies() *record.Diagnosis {
 	if e.Remedies == nil || slices.ContainsFunc(e.subjects, func(s *subject) bool { return s.spinning != nil }) {
 		return nil
 	}
-	list := slices.Concat(e.outputRemedy(), e.childRemedies(), e.connectionRemedies(), e.inputRemedy())
+	first, second := e.childRemedies(), e.connectionRemedies()
 	if e.Streaming { // A signal to a worker would end the stream too, and get the credit.
-		list = slices.Concat(e.outputRemedy(), e.connectionRemedies(), e.childRemedies(), e.inputRemedy())
+		first, second = second, first
 	}
+	list := slices.Concat(e.outputRemedy(), first, second, e.inputRemedy())
 	if list == nil {
 		return nil
 	}
@@ -91,20 +92,9 @@ func (e *evidence) watchAtRest(length time.Duration) (resting, polls bool) {
 
 // outlastsTimers waits for those that would fire during a trial, and reports whether the target is still there.
 func (e *evidence) outlastsTimers(pause time.Duration) bool {
-	threads := func() (list []procfs.Thread) {
-		for _, p := range procfs.Tree(e.Root) {
-			list = append(list, p.Threads()...)
-		}
-		return list
-	}
+	threads := func() []procfs.Thread { return procfs.ThreadsOf(procfs.Tree(e.Root)) }
 	before := threads()
-	var last time.Duration
-	for _, t := range before {
-		if due := t.Timer(); due <= pause+timing.Promptly {
-			last = max(last, due)
-		}
-	}
-	if last > 0 {
+	if last := procfs.LongestTimer(before, pause+timing.Promptly); last > 0 {
 		e.Wait(last + timing.Promptly)
 	}
 	if len(threads()) < len(before) { // The shutdown has moved on, and a JVM takes 300 ms from its last hook to its end.

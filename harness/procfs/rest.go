@@ -12,13 +12,13 @@ import (
 const idleShare = 20
 
 // Quiet reports whether no thread under the roots can run at this moment.
-func Quiet(roots ...int) bool { return stillAsleep(threadsOf(Server(roots).tree()), roots...) }
+func Quiet(roots ...int) bool { return stillAsleep(ThreadsOf(Server(roots).tree()), roots...) }
 
 // stillAsleep reads the threads again, because one may have woken another that
 // had already been read.
 func stillAsleep(threads []Thread, roots ...int) bool {
 	return !slices.ContainsFunc(threads, Thread.Awake) &&
-		slices.EqualFunc(threads, threadsOf(Server(roots).tree()), func(a, b Thread) bool { return a.PID == b.PID && a.CPU == b.CPU && !b.Awake() })
+		slices.EqualFunc(threads, ThreadsOf(Server(roots).tree()), func(a, b Thread) bool { return a.PID == b.PID && a.CPU == b.CPU && !b.Awake() })
 }
 
 // Rest watches the tree under Root for a window without work.
@@ -37,7 +37,7 @@ type Rest struct {
 func (r *Rest) Observe() (tree []Process, resting bool) {
 	now := time.Now()
 	tree = Tree(r.Root)
-	below := threadsOf(tree)
+	below := ThreadsOf(tree)
 	threads := below
 	if r.WithRoot {
 		root, _ := Stat(r.Root) // One that has ended has no threads.

@@ -37,7 +37,7 @@ func (s Server) HoldsPath(path string) bool {
 
 // CPU is how long its living threads have run.
 func (s Server) CPU() (sum time.Duration) {
-	for _, t := range threadsOf(s.tree()) {
+	for _, t := range ThreadsOf(s.tree()) {
 		sum += t.CPU
 	}
 	return sum
@@ -52,7 +52,7 @@ type Work struct {
 
 // Work takes a sample.
 func (s Server) Work() Work {
-	threads := threadsOf(s.tree())
+	threads := ThreadsOf(s.tree())
 	return Work{stillAsleep(threads, s...), threads}
 }
 

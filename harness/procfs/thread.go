@@ -38,7 +38,8 @@ func (p Process) Threads() []Thread {
 	return list
 }
 
-func threadsOf(tree []Process) []Thread {
+// ThreadsOf lists the threads of every process.
+func ThreadsOf(tree []Process) []Thread {
 	var list []Thread
 	for _, p := range tree {
 		list = append(list, p.Threads()...)
@@ -124,7 +125,7 @@ func (t Thread) blockedIn(kind string) bool {
 
 // Blocked reports whether a tree at rest waits as `wait: {blocked: kind}` asks.
 func Blocked(tree []Process, kind string) bool {
-	threads := slices.DeleteFunc(threadsOf(tree), func(t Thread) bool { return t.State != 'S' })
+	threads := slices.DeleteFunc(ThreadsOf(tree), func(t Thread) bool { return t.State != 'S' })
 	switch kind {
 	case "any":
 		return len(threads) > 0
@@ -136,7 +137,7 @@ func Blocked(tree []Process, kind string) bool {
 
 // ReadsTerminal reports whether a thread is blocked reading a terminal.
 func ReadsTerminal(tree []Process) bool {
-	return slices.ContainsFunc(threadsOf(tree), func(t Thread) bool {
+	return slices.ContainsFunc(ThreadsOf(tree), func(t Thread) bool {
 		call := t.Call()
 		return call.Kind == "read" && descriptor(t.owner, int(call.Arg)).IsTerminal()
 	})

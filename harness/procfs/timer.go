@@ -60,6 +60,16 @@ func (t Thread) Timer() time.Duration {
 	return until(call.Args[3], unix.CLOCK_MONOTONIC)
 }
 
+// LongestTimer gives the longest on which a thread sleeps, among those that are due within the limit.
+func LongestTimer(threads []Thread, limit time.Duration) (longest time.Duration) {
+	for _, t := range threads {
+		if due := t.Timer(); due <= limit {
+			longest = max(longest, due)
+		}
+	}
+	return longest
+}
+
 // timeout says which argument limits a wait, and how.
 type timeout struct {
 	index  int

@@ -12,13 +12,12 @@ import (
 // startBackend runs a command of the setup until its wait holds, and leaves it running.
 func (t *Trial) startBackend(setup spec.Setup) error {
 	begun := t.timeline.now()
-	h := &Helper{command: spec.Helper{Command: setup.Command}, phase: "setup", runtime: t.runtimeWithoutPID()}
-	if err := t.launchHelper(h); err != nil {
+	h, err := t.startApart("setup", spec.Helper{Command: setup.Command})
+	if err != nil {
 		return err
 	}
 	t.backends = append(t.backends, h)
 	step := &spec.Step{Action: setup.Ready, Line: setup.Command.Line}
-	var err error
 	if output := setup.Ready.Traits().Output; output != nil {
 		err = t.Wait(step, Condition{Look: h.watchFor(*output)})
 	} else {

@@ -42,8 +42,7 @@ type Helper struct {
 // runAround runs a command of the setup or teardown, whose failure is no fault of the target.
 func (t *Trial) runAround(phase string, c spec.Command) error {
 	begun := t.timeline.now()
-	h := &Helper{command: spec.Helper{Command: c}, phase: phase, runtime: t.runtimeWithoutPID()}
-	err := t.launchHelper(h)
+	h, err := t.startApart(phase, spec.Helper{Command: c})
 	if err == nil {
 		err = h.Await(t.Scale.Of(t.Case.Timeout))
 	}
@@ -133,6 +132,12 @@ func (t *Trial) StartHelper(phase string, command spec.Helper) (*Helper, error) 
 	return h, t.launchHelper(h)
 }
 
+// startApart starts a helper that has no $PID, and is outside a target's namespace.
+func (t *Trial) startApart(phase string, command spec.Helper) (*Helper, error) {
+	h := &Helper{command: command, phase: phase, runtime: t.runtimeWithoutPID()}
+	return h, t.launchHelper(h)
+}
+
 func (t *Trial) launchHelper(h *Helper) error {
 	h.loop, h.under = t.Loop, t.supervisors.helpers
 	h.output = &sink{expect: match.NewExpect(match.Rules{Groups: h.command.Output.Patterns(h.runtime)}), log: transcript{secrets: t.Case.HelperSecrets}}
@@ -170,7 +175,7 @@ func (h *Helper) Await(limit time.Duration) error {
 	var problem string
 	switch {
 	case !ended:
-		_ = h.under.Signal(h.job, syscall.SIGKILL, proc.ToGroup) // If this fails, the case's end kills it.
+		h.kill()
 		problem = "was still running after " + limit.String()
 	case h.endedWithNamespace():
 		h.cutShort = true
@@ -188,6 +193,10 @@ func (h *Helper) Await(limit time.Duration) error {
 		halt.Hint = "Under pid1, `exec` and `stop` can signal only the target's processes, and `setup` and `teardown` only each other's."
 	}
 	return halt
+}
+
+func (h *Helper) kill() {
+	_ = h.under.Signal(h.job, syscall.SIGKILL, proc.ToGroup) // If this fails, the case's end kills it.
 }
 
 // endedWithNamespace reports whether the target's end has killed the helper or a command of its shell.

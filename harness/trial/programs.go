@@ -22,11 +22,12 @@ type program struct {
 // It runs outside a target's namespace, whose end would kill it.
 func (c *Clients) StartProgram(s *spec.Step, command spec.Helper, ready *spec.Matcher, exit int) error {
 	t := c.trial
-	p := &program{Helper: &Helper{command: command, phase: "client", runtime: t.runtimeWithoutPID()},
-		record: &record.Program{Step: t.Describe(s), Line: s.Line, Exit: exit}, deadline: time.Now().Add(t.Limit(s))}
-	if err := t.launchHelper(p.Helper); err != nil {
+	deadline := time.Now().Add(t.Limit(s))
+	h, err := t.startApart("client", command)
+	if err != nil {
 		return err
 	}
+	p := &program{Helper: h, record: &record.Program{Step: t.Describe(s), Line: s.Line, Exit: exit}, deadline: deadline}
 	c.programs, t.record.Programs = append(c.programs, p), append(t.record.Programs, p.record)
 	wait := Condition{Met: func() bool { return p.job.Ended }}
 	if ready != nil {

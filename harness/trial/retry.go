@@ -2,9 +2,7 @@ package trial
 
 import (
 	"errors"
-	"syscall"
 
-	"sigtest/harness/proc"
 	"sigtest/harness/record"
 	"sigtest/harness/spec"
 )
@@ -47,7 +45,7 @@ func (t *Trial) Retry(s *spec.Step, command spec.Helper) error {
 		t.Target.ready = true
 	}
 	if try != nil && !try.job.Ended {
-		_ = try.under.Signal(try.job, syscall.SIGKILL, proc.ToGroup) // If this fails, the case's end kills it.
+		try.kill()
 	}
 	return err
 }
