@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -11,7 +10,7 @@ type javaThread struct {
 	stack
 	name, state string
 	daemon      bool
-	order       int64  // the kernel's id, which grows as threads start
+	order       int    // grows as threads start
 	wants       string // the address of a lock
 	holds       []string
 	waitsOn     []string // monitors that it has released in wait
@@ -56,10 +55,6 @@ func parseJava(dump string) (list []*javaThread) {
 		case strings.HasPrefix(line, `"`) && strings.LastIndexByte(line, '"') > 0:
 			end := strings.LastIndexByte(line, '"')
 			t = &javaThread{name: line[:end+1], daemon: strings.Contains(line[end:], " daemon ")}
-			t.order, _ = strconv.ParseInt(between(line[end:], " nid=", " "), 0, 64)
-			if t.order == 0 {
-				t.order = -int64(len(list)) // A dump lists the newest thread first.
-			}
 			list = append(list, t)
 		case t == nil:
 		case strings.HasPrefix(text, "java.lang.Thread.State: "):
@@ -80,6 +75,7 @@ func parseJava(dump string) (list []*javaThread) {
 		}
 	}
 	list = slices.DeleteFunc(list, func(t *javaThread) bool { return t.state == "" })
+	numberByStart(list)
 	for _, t := range list {
 		if t.parked {
 			if owner := ownerOf(t, list, summary); owner != nil {
@@ -88,6 +84,21 @@ func parseJava(dump string) (list []*javaThread) {
 		}
 	}
 	return list
+}
+
+// numberByStart goes by the place in the dump, since the kernel's ids wrap around. Old JVMs list
+// the newest thread first and later ones last, which shows in two threads that every JVM starts in one order.
+func numberByStart(list []*javaThread) {
+	place := func(name string) int {
+		return slices.IndexFunc(list, func(t *javaThread) bool { return t.name == name })
+	}
+	direction := -1
+	if place(`"Reference Handler"`) < place(`"Signal Dispatcher"`) {
+		direction = 1
+	}
+	for i, t := range list {
+		t.order = direction * i
+	}
 }
 
 // ownerOf finds who holds the java.util.concurrent lock that t wants, which no

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -36,6 +38,26 @@ func TestRealDumps(t *testing.T) {
 		if !strings.Contains(s.deadlock, d.deadlock) || (s.deadlock == "") != (d.deadlock == "") ||
 			!strings.Contains(s.text, d.shows) || strings.Contains(s.text, d.hides) || s.noHandlers != (d.name == "go-tick-with-no-handler") {
 			t.Errorf("%s: got %+v", d.name, s)
+		}
+	}
+}
+
+func TestThreadIDsMayWrapAround(t *testing.T) {
+	const pidMax = 32768
+	id := regexp.MustCompile(`nid=0x[0-9a-f]+`)
+	for _, d := range dumps {
+		dump := readDump(t, d.name)
+		value := func(field string) int64 {
+			n, _ := strconv.ParseInt(strings.TrimPrefix(field, "nid="), 0, 64)
+			return n
+		}
+		for _, lowest := range id.FindAllString(dump, -1) {
+			wrapped := id.ReplaceAllStringFunc(dump, func(field string) string {
+				return fmt.Sprintf("nid=%#x", (value(field)-value(lowest)+pidMax)%pidMax+1)
+			})
+			if got, want := parseStacks(wrapped, true), parseStacks(dump, true); got != want {
+				t.Errorf("%s, wrapped at %s: got %+v, want %+v", d.name, lowest, got, want)
+			}
 		}
 	}
 }
