@@ -8,8 +8,12 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"app/sigtest/harness/record"
 )
@@ -50,7 +54,8 @@ func (r Reader) digest(path string, entry *record.Entry) error {
 	if entry.Size <= largestRewritten {
 		text, err := os.ReadFile(path)
 		text = r.withoutPrivate(text)
-		entry.Digest, entry.Outline = sha256.Sum256(text), sha256.Sum256(outline(text))
+		plain := outline(text)
+		entry.Digest, entry.Outline, entry.Words = sha256.Sum256(text), sha256.Sum256(plain), words(plain)
 		return err
 	}
 	file, err := os.Open(path)
@@ -75,9 +80,8 @@ func outline(text []byte) []byte {
 		}
 	}
 	for _, b := range text {
-		isDigit, lower := '0' <= b && b <= '9', b|0x20
-		if isDigit || 'a' <= lower && lower <= 'z' || b == '.' || b == '-' || b == '+' || b == '_' {
-			plain, hasDigit = append(plain, b), hasDigit || isDigit
+		if inWord(rune(b)) {
+			plain, hasDigit = append(plain, b), hasDigit || '0' <= b && b <= '9'
 			continue
 		}
 		endWord()
@@ -86,6 +90,26 @@ func outline(text []byte) []byte {
 	}
 	endWord()
 	return plain
+}
+
+func inWord(r rune) bool {
+	lower := r | 0x20
+	return '0' <= r && r <= '9' || 'a' <= lower && lower <= 'z' || r == '.' || r == '-' || r == '+' || r == '_'
+}
+
+// words gives none for a binary file, in which a byte of a timestamp may be a letter.
+func words(outline []byte) string {
+	if bytes.IndexByte(outline, 0) >= 0 || !utf8.Valid(outline) {
+		return ""
+	}
+	seen := map[string]bool{}
+	for word := range bytes.FieldsFuncSeq(outline, func(r rune) bool { return !inWord(r) && r < utf8.RuneSelf }) {
+		if !seen[string(word)] {
+			seen[string(word)] = true
+		}
+	}
+	delete(seen, "0")
+	return strings.Join(slices.Sorted(maps.Keys(seen)), " ")
 }
 
 func (r Reader) withoutPrivate(text []byte) []byte {

@@ -15,6 +15,8 @@ type Entry struct {
 	Digest [sha256.Size]byte
 	// Outline is a digest that leaves out each word with a digit, such as a time or a pid.
 	Outline [sha256.Size]byte
+	// Words are the other words of a text file, each once, in order and between blanks.
+	Words string
 	// Unreadable says that its mode keeps us from its content.
 	Unreadable bool
 }

@@ -41,11 +41,15 @@ func (ref reference) undone(run record.Changes, claimsDone bool) (flaws []flaw) 
 			}
 		case !isDone(d, ends):
 			flaws = append(flaws, flaw{contrast(name, d, ends[0]), d.Was.There && d.Now != d.Was, name})
+		case claimsDone && varies(ends) && lacksText(d.Now, ends):
+			flaws = append(flaws, flaw{name + " lacks text that every undisturbed run writes into it", d.Was.There, name})
 		}
 	}
 	for _, shape := range slices.Sorted(maps.Keys(random.ends)) {
 		ends := random.ends[shape]
-		whole := func(e record.Entry) bool { return hasOutline(e, ends) || sizeAgainst(e, ends) >= 0 }
+		whole := func(e record.Entry) bool {
+			return (hasOutline(e, ends) || sizeAgainst(e, ends) >= 0) && (!claimsDone || !lacksText(e, ends))
+		}
 		if len(ends) >= len(ref) && !strings.HasPrefix(shape, record.InTempDir) && !slices.ContainsFunc(made[shape], whole) {
 			flaws = append(flaws, flaw{text: fmt.Sprintf("there is no whole new %s (an undisturbed run leaves %s)", shape, state(ends[0]))})
 		}

@@ -20,6 +20,7 @@ func changesOf(text string) record.Changes {
 		}
 		content = strings.TrimPrefix(content, "-")
 		return record.Entry{There: true, Size: int64(len(content)), Digest: sha256.Sum256([]byte(content)),
+			Words:   strings.Join(regexp.MustCompile(`[a-z]+`).FindAllString(content, -1), " "),
 			Outline: sha256.Sum256(regexp.MustCompile(`\d+`).ReplaceAll([]byte(content), []byte("0")))}
 	}
 	changes := record.Changes{}
@@ -63,6 +64,10 @@ func TestRecovers(t *testing.T) {
 		{name: "a timestamp", keys: keys, change: leaves("f:>1|f:>2", "f:>3"), want: "pass"},
 		{name: "cut short beside one", keys: keys, change: leaves("f:>1"+long+"|f:>2"+long, "f:>3", "f:>3"), want: "fail file"},
 		{name: "the old bytes of a file that varies", keys: keys, change: all(leaves("f:0>1|f:0>2", ""), diesOf(0)), want: "fail file"},
+		{name: "other text beside a timestamp", keys: keys, change: all(leaves("f:>1,ok|f:>2,ok", "f:>3,aborted"), diesOf(0)), want: "fail file", says: "f lacks text"},
+		{name: "the same under a random name", keys: keys, change: all(leaves("1.out:>1,ok|2.out:>2,ok", "3.out:>3,aborted"), diesOf(0)), want: "fail file"},
+		{name: "more text beside one", keys: keys, change: all(leaves("f:>1,ok|f:>2,ok", "f:>3,term,ok"), diesOf(0)), want: "pass"},
+		{name: "a random word", keys: keys, change: all(leaves("f:>ab,ok|f:>cd,ok", "f:>ef,ok"), diesOf(0)), want: "pass"},
 		{name: "a log of two runs", keys: keys, change: leaves("f:>1x|f:>2x", "f:>3x4x"), want: "pass"},
 		{name: "exit 0 with the input still there", keys: keys, change: all(leaves("f:old>", ""), diesOf(0)), want: "fail file"},
 		{name: "emptied before it is archived", keys: content, change: leaves("q:old>- a:>old", "q:old>-", "q:old>- a:>-"), want: "fail file"},

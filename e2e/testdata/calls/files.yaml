@@ -43,6 +43,11 @@ cases:
   - name: writes the time in place
     run: [perl, -e, 'open F, ">state"; print F time, $$']
     expect: {recovers: false, leftovers: any}
+  # want: fail file
+  # says: lacks text that every undisturbed run writes
+  - name: gives up beside the time, and exits with 0
+    run: [perl, -e, '\$r = "ok"; \$SIG{TERM} = sub { \$r = "gave up" }; open F, ">new"; print F time, " $$ \$r"; close F; rename "new", "state"']
+    expect: {files: {other: absent}}
   - {name: names its output at random, run: [perl, -e, 'open F, ">new"; print F "x"; close F; rename "new", "$$.out"']}
   # want: error setup
   # says: neither before nor after
