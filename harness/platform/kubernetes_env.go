@@ -14,7 +14,10 @@ func (r *reader) readPodEnv(object, pod, container node) {
 	for _, variable := range container.get("env").items() {
 		name, from := variable.get("name").text(), variable.get("valueFrom")
 		secret, configMap := from.get("secretKeyRef"), from.get("configMapKeyRef")
-		configured := r.findObject("ConfigMap", configMap.get("name").text()).get("data").entry(configMap.get("key").text())
+		configured := node{r: r}
+		if configMap.exists() {
+			configured = r.findObject("ConfigMap", configMap.get("name").text()).get("data").entry(configMap.get("key").text())
+		}
 		switch {
 		case name == "" || strings.Contains(name, "="):
 			variable.fail("give it a name with no =", "a variable has no usable name")
