@@ -24,6 +24,8 @@ type Harness struct {
 	cores   int
 	// traffic is held by every case that sends any, and alone by one that tries again.
 	traffic sync.RWMutex
+	// closing lets workers end their supervisors while the reports are written.
+	closing sync.WaitGroup
 }
 
 // New prepares to run cases until ctx is done.
@@ -55,7 +57,10 @@ func (h *Harness) While(load func()) {
 }
 
 // Close removes what the cases have left on disk.
-func (h *Harness) Close() error { return h.machine.Close() }
+func (h *Harness) Close() error {
+	h.closing.Wait()
+	return h.machine.Close()
+}
 
 // busyWorkers is how many workers keep the cores busy with cases that never wait.
 func (h *Harness) busyWorkers() int { return min(2*h.cores, DefaultJobs()) }

@@ -106,7 +106,7 @@ func (b *batch) makeRoom(workers int) {
 
 func (b *batch) work() {
 	w := b.machine.NewWorker()
-	defer w.Close()
+	defer b.closing.Go(w.Close)
 	w.OnSlow = b.widen
 	var yielder proc.Yielder
 	for t, ok := b.schedule.take(); ok; t, ok = b.schedule.take() {

@@ -140,9 +140,7 @@ func (p *Pool) introduce(pid int, socket FD) *Supervisor {
 	_ = unix.SetsockoptTimeval(int(socket), unix.SOL_SOCKET, unix.SO_SNDTIMEO, &limit)
 	p.live.Store(pid, true)
 	s := newSupervisor(pid, socket)
-	if err := s.requests.Encode(&request{Op: opIntroduce, Path: p.Scratch, Slack: p.slack}); err != nil {
-		s.lost(err)
-	}
+	s.send(&request{Op: opIntroduce, Path: p.Scratch, Slack: p.slack})
 	return s
 }
 

@@ -52,6 +52,7 @@ type Supervisor struct {
 	jobs     map[int]*Job
 	writer   socketWriter
 	requests *gob.Encoder
+	outbox   bytes.Buffer
 	inbox    []byte
 	answer   *event
 	// dismissDeputy is nil unless it is one.
@@ -60,7 +61,7 @@ type Supervisor struct {
 
 func newSupervisor(pid int, socket FD) *Supervisor {
 	s := &Supervisor{PID: pid, Socket: socket, jobs: map[int]*Job{}, writer: socketWriter{socket: socket}}
-	s.requests = gob.NewEncoder(&s.writer)
+	s.requests = gob.NewEncoder(&s.outbox)
 	return s
 }
 
@@ -172,15 +173,25 @@ func (s *Supervisor) ask(req request) error {
 	return err
 }
 
+// send makes one write, where gob would make one for each type that it describes.
+func (s *Supervisor) send(req *request) {
+	s.outbox.Reset()
+	err := s.requests.Encode(req)
+	if err == nil {
+		_, err = s.writer.Write(s.outbox.Bytes())
+	}
+	if err != nil {
+		s.lost(err)
+	}
+}
+
 // call sends a request and waits for the answer. Events after the answer stay
 // in the inbox, since they may concern the job that it announces.
 func (s *Supervisor) call(req request) (pid int, err error) {
 	if s.Err != nil {
 		return 0, s.Err
 	}
-	if err := s.requests.Encode(&req); err != nil {
-		s.lost(err)
-	}
+	s.send(&req)
 	for s.answer == nil && s.Err == nil {
 		s.Receive()
 	}
