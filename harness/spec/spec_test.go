@@ -90,6 +90,7 @@ func TestFaultsHaveALineAndAFix(t *testing.T) {
 		{ready + "restart\n- signal: TERM", 7, "race the target's start"},
 		{ready + "wait: b\n  signal: TERM", 7, "its own list item"},
 		{ready + "wait: b\n  to: group", 6, "goes with signal"},
+		{ready + "signal: TERM\n  to: child", 7, "child needs a value"},
 		{ready + "wait: ''", 6, "empty"},
 		{ready + `wait: "a\nb"`, 6, "can never match"},
 		{ready + `wait: {regex: "\bpanic"}`, 6, "single quotes"},

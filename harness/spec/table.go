@@ -113,7 +113,15 @@ func (t *Table[T]) OrShort() Value[T] {
 }
 
 // Or reads a map by the table, and anything else as the short value.
-func (t *Table[T]) Or(short Value[T]) Value[T] { return either(short, t.value()) }
+func (t *Table[T]) Or(short Value[T]) Value[T] {
+	return either(Value[T]{func(d *decoder, n *yaml.Node) T {
+		if !slices.Contains(t.names(), n.Value) {
+			return short.read(d, n)
+		}
+		d.fail(n, fmt.Sprintf("write %s: {%s: ...}", t.What, n.Value), "%s needs a value", n.Value)
+		return t.Start
+	}, short.schema}, t.value())
+}
 
 // either reads a map in the long form and anything else in the short one.
 func either[V any](short, long Value[V]) Value[V] {
