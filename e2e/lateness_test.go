@@ -34,6 +34,16 @@ cases:
 	}
 }
 
+func TestTheScaleLetsASlowTargetReachItsWait(t *testing.T) {
+	t.Parallel()
+	checkVerdicts(t, collect(t, sigtest("run", "--timeout-scale", "1000", writeSpec(t, `
+cases:
+  - name: slow after its line
+    run: sh -c 'echo ready; i=0; until test $((i += 1)) = 20000; do :; done; trap "exit 7" TERM; read line'
+    steps: [wait: ready, signal: TERM]
+    expect: {exit: 7}`))))
+}
+
 func TestManyEqualItemsAndManySteps(t *testing.T) {
 	t.Parallel()
 	spec := "cases:\n- name: items\n  run: seq -f 'worker %g done' 10000\n  expect:\n    output:\n    - any_order:\n" + strings.Repeat("      - done\n", 10000) +

@@ -69,7 +69,9 @@ const (
 	// Settle is how long a busy target gets to finish handling something.
 	Settle = 100 * time.Millisecond
 	// ReachWait is the CPU time in which a program gets from announcing a wait to being in it.
-	ReachWait = time.Millisecond
+	ReachWait = Stretched(time.Millisecond)
+	// ReachWaitAtMost bounds that by the clock, for a target that gets no CPU.
+	ReachWaitAtMost = Stretched(100 * time.Millisecond)
 	// Delivery is how long a repeated signal waits for the first to be taken.
 	Delivery = time.Second
 	// Echo is how long the terminal's echo is waited for. None comes after Ctrl-S.

@@ -173,14 +173,15 @@ func (t *Trial) awaitReadiness(s *spec.Step) error {
 func (t *Trial) awaitItsWait(stimulus Stimulus) (d diagnose.Delivery) {
 	g := t.Target
 	timed := t.at > 0 && t.Case.Steps[t.at-1].Action.Traits().Timed
+	scale := max(t.Scale, 1) // Shorter limits must not make a stimulus unfair.
 	firstSeen := map[int]time.Duration{}
 	onItsWay := func(thread procfs.Thread) bool {
 		if _, seen := firstSeen[thread.PID]; !seen {
 			firstSeen[thread.PID] = thread.CPU
 		}
-		return thread.CPU-firstSeen[thread.PID] < timing.ReachWait
+		return thread.CPU-firstSeen[thread.PID] < scale.Of(timing.ReachWait)
 	}
-	t.Poll(timing.Settle, g.HasEnded, func() bool {
+	t.Poll(scale.Of(timing.ReachWaitAtMost), g.HasEnded, func() bool {
 		d = g.beforeSignal(stimulus.Signal, stimulus.To != proc.ToProcess)
 		return timed || g.AtPoint || t.Clients.started() || !slices.ContainsFunc(d.Awake(), onItsWay)
 	})
