@@ -8,12 +8,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
-	"slices"
-	"strings"
 	"syscall"
 	"unicode/utf8"
+	"unique"
 
 	"app/sigtest/harness/record"
 )
@@ -55,7 +53,10 @@ func (r Reader) digest(path string, entry *record.Entry) error {
 		text, err := os.ReadFile(path)
 		text = r.withoutPrivate(text)
 		plain := outline(text)
-		entry.Digest, entry.Outline, entry.Words = sha256.Sum256(text), sha256.Sum256(plain), words(plain)
+		entry.Digest, entry.Outline = sha256.Sum256(text), sha256.Sum256(plain)
+		if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
+			entry.Text = unique.Make(string(plain))
+		}
 		return err
 	}
 	file, err := os.Open(path)
@@ -95,21 +96,6 @@ func outline(text []byte) []byte {
 func inWord(r rune) bool {
 	lower := r | 0x20
 	return '0' <= r && r <= '9' || 'a' <= lower && lower <= 'z' || r == '.' || r == '-' || r == '+' || r == '_'
-}
-
-// words gives none for a binary file, in which a byte of a timestamp may be a letter.
-func words(outline []byte) string {
-	if bytes.IndexByte(outline, 0) >= 0 || !utf8.Valid(outline) {
-		return ""
-	}
-	seen := map[string]bool{}
-	for word := range bytes.FieldsFuncSeq(outline, func(r rune) bool { return !inWord(r) && r < utf8.RuneSelf }) {
-		if !seen[string(word)] {
-			seen[string(word)] = true
-		}
-	}
-	delete(seen, "0")
-	return strings.Join(slices.Sorted(maps.Keys(seen)), " ")
 }
 
 func (r Reader) withoutPrivate(text []byte) []byte {

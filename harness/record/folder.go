@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"io/fs"
 	"time"
+	"unique"
 )
 
 // Entry is what a path holds. One that is not there has the zero Entry.
@@ -15,8 +16,8 @@ type Entry struct {
 	Digest [sha256.Size]byte
 	// Outline is a digest that leaves out each word with a digit, such as a time or a pid.
 	Outline [sha256.Size]byte
-	// Words are the other words of a text file, each once, in order and between blanks.
-	Words string
+	// Text is what Outline is the digest of, for a text file. It is zero for any other, and runs share an equal one.
+	Text unique.Handle[string]
 	// Unreadable says that its mode keeps us from its content.
 	Unreadable bool
 }

@@ -41,14 +41,16 @@ func (ref reference) undone(run record.Changes, claimsDone bool) (flaws []flaw) 
 			}
 		case !isDone(d, ends):
 			flaws = append(flaws, flaw{contrast(name, d, ends[0]), d.Was.There && d.Now != d.Was, name})
-		case claimsDone && varies(ends) && lacksText(d.Now, ends):
-			flaws = append(flaws, flaw{name + " lacks text that every undisturbed run writes into it", d.Was.There, name})
+		case claimsDone && varies(ends):
+			if lack := shortfall(name, d.Now, ends); lack != "" {
+				flaws = append(flaws, flaw{name + " " + lack, d.Was.There, name})
+			}
 		}
 	}
 	for _, shape := range slices.Sorted(maps.Keys(random.ends)) {
 		ends := random.ends[shape]
-		whole := func(e record.Entry) bool {
-			return (hasOutline(e, ends) || sizeAgainst(e, ends) >= 0) && (!claimsDone || !lacksText(e, ends))
+		whole := func(e record.Entry) bool { // Several files of one shape need not be alike.
+			return (hasOutline(e, ends) || sizeAgainst(e, ends) >= 0) && (!claimsDone || len(ends) > len(ref) || shortfall(shape, e, ends) == "")
 		}
 		if len(ends) >= len(ref) && !strings.HasPrefix(shape, record.InTempDir) && !slices.ContainsFunc(made[shape], whole) {
 			flaws = append(flaws, flaw{text: fmt.Sprintf("there is no whole new %s (an undisturbed run leaves %s)", shape, state(ends[0]))})

@@ -7,21 +7,26 @@ import (
 	"syscall"
 	"testing"
 	"time"
+	"unique"
 
 	"app/sigtest/harness/record"
 	"app/sigtest/harness/result"
 )
 
-// changesOf reads "f:old>new g:>new h:old>", where no text is no file and - an empty one.
+// changesOf reads "f:old>new g:>new h:old>", where no text is no file, - an empty one, % begins a binary one and / ends a line.
 func changesOf(text string) record.Changes {
 	entry := func(content string) record.Entry {
 		if content == "" {
 			return record.Entry{}
 		}
 		content = strings.TrimPrefix(content, "-")
-		return record.Entry{There: true, Size: int64(len(content)), Digest: sha256.Sum256([]byte(content)),
-			Words:   strings.Join(regexp.MustCompile(`[a-z]+`).FindAllString(content, -1), " "),
-			Outline: sha256.Sum256(regexp.MustCompile(`\d+`).ReplaceAll([]byte(content), []byte("0")))}
+		outline := regexp.MustCompile(`\d+`).ReplaceAllString(content, "0")
+		e := record.Entry{There: true, Size: int64(len(content)), Digest: sha256.Sum256([]byte(content)),
+			Outline: sha256.Sum256([]byte(outline))}
+		if !strings.HasPrefix(content, "%") {
+			e.Text = unique.Make(strings.ReplaceAll(outline, "/", "\n"))
+		}
+		return e
 	}
 	changes := record.Changes{}
 	for _, item := range strings.Fields(text) {
@@ -68,6 +73,16 @@ func TestRecovers(t *testing.T) {
 		{name: "the same under a random name", keys: keys, change: all(leaves("1.out:>1,ok|2.out:>2,ok", "3.out:>3,aborted"), diesOf(0)), want: "fail file"},
 		{name: "more text beside one", keys: keys, change: all(leaves("f:>1,ok|f:>2,ok", "f:>3,term,ok"), diesOf(0)), want: "pass"},
 		{name: "a random word", keys: keys, change: all(leaves("f:>ab,ok|f:>cd,ok", "f:>ef,ok"), diesOf(0)), want: "pass"},
+		{name: "a word that is elsewhere too", keys: keys, change: all(leaves("f:>1/ok/ok|f:>2/ok/ok", "f:>3/ok/no"), diesOf(0)), want: "fail file", says: "after line 3"},
+		{name: "a last bracket", keys: keys, change: all(leaves("f:>[1,"+long+"]|f:>[2,"+long+"]", "f:>[3,"+long), diesOf(0)), want: "fail file"},
+		{name: "a last row", keys: keys, change: all(leaves("f:>"+long+"/1/2/|f:>"+long+"/3/2/", "f:>"+long+"/4/"), diesOf(0)), want: "fail file"},
+		{name: "a word in a number's place", keys: keys, change: all(leaves("f:>1,ok|f:>2,ok", "f:>x,ok"), diesOf(0)), want: "pass"},
+		{name: "random words that agree by chance", keys: keys, change: all(leaves("f:>a,a,a,a,a|f:>b,b,a,b,b", "f:>b,b,b,b,b"), diesOf(0)), want: "pass"},
+		{name: "random text before its usual end", keys: keys, change: all(leaves("f:>a,b;end|f:>ccc;end", "f:>d,e,f;end"), diesOf(0)), want: "pass"},
+		{name: "random text before another", keys: keys, change: all(leaves("f:>a,b;end|f:>ccc;end", "f:>d,e,f;cut"), diesOf(0)), want: "fail file"},
+		{name: "a log that tells of the signal", keys: keys, change: all(leaves("f.log:>1,ok|f.log:>2,ok", "f.log:>3,stopped"), diesOf(0)), want: "pass"},
+		{name: "a binary file without its trailer", keys: keys, change: all(leaves("f:>%a"+long+"|f:>%b"+long, "f:>%c"+long[8:]), diesOf(0)), want: "fail file"},
+		{name: "one that compresses better", keys: keys, change: all(leaves("f:>%a"+long+"|f:>%b"+long, "f:>%c"+long[2:]), diesOf(0)), want: "pass"},
 		{name: "a log of two runs", keys: keys, change: leaves("f:>1x|f:>2x", "f:>3x4x"), want: "pass"},
 		{name: "exit 0 with the input still there", keys: keys, change: all(leaves("f:old>", ""), diesOf(0)), want: "fail file"},
 		{name: "emptied before it is archived", keys: content, change: leaves("q:old>- a:>old", "q:old>-", "q:old>- a:>-"), want: "fail file"},

@@ -69,20 +69,6 @@ func isDone(d record.Difference, ends []record.Entry) bool {
 	return d.Now.There && d.Now.Mode.Type() == ends[0].Mode.Type() && (hasOutline(d.Now, ends) || sizeAgainst(d.Now, ends) >= 0)
 }
 
-// lacksText reports whether a file misses a word that every undisturbed run writes into it.
-func lacksText(now record.Entry, ends []record.Entry) bool {
-	runs := map[string]int{}
-	for _, e := range ends {
-		for word := range strings.FieldsSeq(e.Words) {
-			runs[word]++
-		}
-	}
-	for word := range strings.FieldsSeq(now.Words) {
-		delete(runs, word)
-	}
-	return slices.Contains(slices.Collect(maps.Values(runs)), len(ends))
-}
-
 // resembles is for a file that varies. Where only its numbers do, all else must be the same.
 func resembles(now record.Entry, ends []record.Entry) bool {
 	if !slices.ContainsFunc(ends, func(e record.Entry) bool { return e.Outline != ends[0].Outline }) {
