@@ -33,6 +33,8 @@ func (t *javaThread) joins() bool {
 	return t.state == "WAITING" && !t.has("at java.lang.VirtualThread.join") && (t.has("at java.lang.Thread.join(") || t.has("(a java.lang.Thread)"))
 }
 
+func (t *javaThread) waitsForProcess() bool { return t.has("Process") && t.has(".waitFor(") }
+
 // servesVirtualThreads reports whether it is there only once a virtual thread has been made.
 func (t *javaThread) servesVirtualThreads() bool {
 	return strings.HasPrefix(t.name, `"VirtualThread-`) || t.has("jdk.internal.vm.Continuation.run")
@@ -107,8 +109,9 @@ func numberByStart(list []*javaThread) {
 func ownerOf(t *javaThread, list []*javaThread, summary string) *javaThread {
 	_, entry, _ := strings.Cut(summary, "\n"+t.name+":\n  waiting for ownable synchronizer ")
 	name := between(entry, "which is held by ", "\n")
-	if i := slices.IndexFunc(list, func(h *javaThread) bool { return h.name == name }); i >= 0 {
-		return list[i]
+	named := slices.DeleteFunc(slices.Clone(list), func(h *javaThread) bool { return h.name != name || h == t })
+	if len(named) == 1 { // Threads may share a name.
+		return named[0]
 	}
 	others := slices.DeleteFunc(slices.Clone(list), func(h *javaThread) bool { return h.wants == t.wants || !h.own() || h.handlesSignal() })
 	if len(others) == 1 && others[0].exiting() && !slices.ContainsFunc(list, (*javaThread).servesVirtualThreads) {

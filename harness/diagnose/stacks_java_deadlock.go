@@ -37,14 +37,13 @@ func judgeJava(threads []*javaThread) (s stacks) {
 	all := func(test func(*javaThread) bool) bool {
 		return len(hooks) > 0 && !slices.ContainsFunc(hooks, func(t *javaThread) bool { return !test(t) })
 	}
-	s.waitsForChild = all(func(t *javaThread) bool { return t.has("Process") && t.has(".waitFor(") })
+	s.waitsForChild = all((*javaThread).waitsForProcess)
 	// A hook that sleeps in a library may be polling for its connections.
 	s.sleeping = all(func(t *javaThread) bool {
 		return len(t.lines) > 1 && hasPrefix(t.lines[0], "at java.lang.Thread.sleep") && !t.has("Server") && !t.has("Connect")
 	})
-	// Threads that are deadlocked among themselves do not keep a JVM from exiting.
 	s.deadlock, s.fix = d.exitDeadlock()
-	if s.deadlock == "" && !s.sleeping && !all(func(t *javaThread) bool { return t.state == "RUNNABLE" }) {
+	if s.deadlock == "" {
 		s.deadlock, s.fix = d.lockCycle()
 	}
 	return s
@@ -80,11 +79,31 @@ func (d *javaDump) holder(t *javaThread) *javaThread {
 
 func (d *javaDump) lockCycle() (why, fix string) {
 	for _, t := range d.threads {
-		if chain := d.chain(t); d.holder(chain[len(chain)-1]) == t {
+		if chain := d.chain(t); d.holder(chain[len(chain)-1]) == t && d.holdsUpExit(t) {
 			return describeChain(append(chain, t)), "Take the locks in one order in every thread."
 		}
 	}
 	return "", ""
+}
+
+// holdsUpExit is for a thread that is deadlocked, which by itself does not keep a JVM from exiting.
+// A dump does not say whom a hook joins, so any thread that is still at work may be the reason instead.
+func (d *javaDump) holdsUpExit(stuck *javaThread) bool {
+	if d.runner == nil {
+		return true
+	}
+	newest := slices.MaxFunc(d.threads, func(a, b *javaThread) int { return a.order - b.order })
+	atWork := false
+	for _, t := range d.threads {
+		if slices.Contains(d.chain(t), stuck) {
+			if d.isHook(t) || t == newest {
+				return true
+			}
+		} else if t.own() || d.isHook(t) {
+			atWork = atWork || t.state == "RUNNABLE" || t.state == "TIMED_WAITING" || t.waitsForProcess()
+		}
+	}
+	return !atWork
 }
 
 func describeChain(chain []*javaThread) string {

@@ -59,6 +59,20 @@ public class Hangs {
             thread("other", () -> { synchronized (first) { lockBoth(); } }).start();
             held.await();
             hook(Hangs::nap);
+            break;
+        case "joins-sleeper-beside-deadlock":
+            thread("other", () -> { synchronized (first) { lockBoth(); } }).start();
+            held.await();
+            hook(main::join);
+            break;
+        case "namesakes":
+            ReentrantLock other = new ReentrantLock();
+            hook(() -> {
+                lock.lock();
+                thread("closer", () -> { other.lock(); held.countDown(); lock.lock(); }).start();
+                held.await();
+                other.lock();
+            });
         }
         nap();
     }

@@ -18,9 +18,11 @@ cases:
   # want: fail hang/deadlock
   # says: "worker"
   - {name: two locks, env: {WAY: two-locks}}
+  # want: fail hang/deadlock
+  - {name: two threads of one name, env: {WAY: namesakes}}
   # want: fail hang/busy-loop
   # says: The thread "closer"
   - {name: a busy hook, env: {WAY: spin}, steps: [wait: ready, signal: TERM, wait: closing]}
   # want: fail hang
   # says: Hangs.nap
-  - {name: a slow hook, matrix: {WAY: [exit-beside-slow-hook, hook-starts-exit, holder-sleeps, other-threads-deadlocked]}}
+  - {name: a slow hook, matrix: {WAY: [exit-beside-slow-hook, hook-starts-exit, holder-sleeps, other-threads-deadlocked, joins-sleeper-beside-deadlock]}}
