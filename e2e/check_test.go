@@ -131,7 +131,9 @@ func TestCheckOfTools(t *testing.T) {
 		{name: "a script that ignores it", flags: "--only stop --grace 300ms", command: sh(`trap "" TERM; read line`), want: "stop: fail hang/signal-ignored"},
 		{name: "leaves the mouse on", flags: "--only stop", command: sh(`printf '\033[?1000h'; exec cat`), want: "stop: fail terminal"},
 		{name: "which is allowed", flags: "--only stop --allow dirty-terminal", command: sh(`printf '\033[?1000h'; exec cat`), want: "stop: pass"},
-		{name: "a stack trace of its own", flags: "--only stop", command: sh(`echo 'Traceback (most recent call last):'; exec cat`), want: "stop: pass"},
+		{name: "a stack trace of its own", flags: "--only stop", command: sh(`echo '  File "a.py", line 1, in main'; exec cat`), want: "stop: pass"},
+		{name: "CPython's warning as it exits", flags: "--only stop", want: "stop: pass",
+			command: sh(`trap 'echo "Traceback (most recent call last):"; echo "  File \"a.py\", line 1, in __del__"; exit' TERM; read line`)},
 		{name: "nothing to run", flags: "--only pid1", command: []string{"cat"}},
 	})
 }
@@ -181,6 +183,7 @@ func TestCheckGivesNoVerdictOnAProgramThatIsNeverReady(t *testing.T) {
 		{name: "ends soon", command: []string{"sleep", "0.3"}, want: never, says: []string{"it ended by itself", "--as job"}},
 		{name: "daemon", command: sh("setsid sleep 1000 &"), want: never, says: []string{"it went into the background", "sleep (pid"}},
 		{name: "no such text", flags: "--ready up --start-timeout 200ms", command: []string{"cat"}, want: never, says: []string{`it has not printed "up"`}},
+		{name: "a stretched start", flags: "--ready up --start-timeout 100ms --timeout-scale 2", command: []string{"cat"}, want: never, says: []string{"not ready after 200ms"}},
 		{name: "no port", flags: "--http / --start-timeout 200ms", command: []string{"cat"}, want: never, says: []string{"listens on no port"}},
 		{name: "never at rest", flags: "--start-timeout 200ms", command: sh("while :; do :; done"), want: never, says: []string{"is not at rest"}},
 		{name: "no such page", needs: "python3", flags: "--http /nope", command: []string{"python3", "-m", "http.server", "-b", "127.0.0.1", "$PORT"},

@@ -14,16 +14,18 @@ import (
 // anyButCrash is written in a form that a spec can hold.
 var anyButCrash = []spec.Exit{spec.Status(0), {Class: spec.Failure}}
 
-// stackFrames match a line of a trace from Go, from the JVM or Node, and from Ruby.
+// stackFrames match a line of a trace from Go, from the JVM or Node, from Ruby and from Python.
 var stackFrames = []string{
 	`^goroutine \d+ .*\[`,
 	`^\s+at .*(\S\([^()]*\.[a-z]+:\d+\)|[a-z\]]:\d+:\d+\)?)$`,
 	`^\s+from .*:\d+:in |:\d+:in .*: .* \([A-Z][\w:]*\)$`,
+	// CPython warns with a lone frame, such as __del__, of a signal that comes as it exits.
+	`^[\s|]+File ".*", line \d+, in [^_]`,
 }
 
-// stackTraces adds those of Python and Rust.
+// stackTraces adds Rust's.
 func stackTraces() []spec.Matcher {
-	list := []spec.Matcher{matcher(match.Text, "Traceback (most recent call last)"), matcher(match.Text, "panicked at")}
+	list := []spec.Matcher{matcher(match.Text, "panicked at")}
 	for _, frame := range stackFrames {
 		list = append(list, matcher(match.Regex, frame))
 	}

@@ -60,7 +60,7 @@ func (s *surveyor) run() error {
 	case !ready:
 		why, hint := s.awaited()
 		s.check.stopProgram(s.Trial)
-		return trial.NoVerdict(0, fmt.Sprintf("it was not ready after %s: %s", s.check.StartTimeout, why), hint+", or give it longer with --start-timeout.")
+		return trial.NoVerdict(0, fmt.Sprintf("it was not ready after %s: %s", s.startLimit(), why), hint+", or give it longer with --start-timeout.")
 	}
 	s.seen.lines = s.Lines().Kept
 	s.check.seen = s.seen
@@ -128,7 +128,7 @@ func (s *surveyor) awaitReady() bool {
 				s.seen.writesMore = s.Case.TTY && s.Target.Terminal.Changes() == nil // It may be a progress bar.
 				return true
 			}
-			if s.Target.Age() > s.check.StartTimeout || !s.startsAgain() {
+			if s.Target.Age() > s.startLimit() || !s.startsAgain() {
 				return true
 			}
 		case s.showsSign(): // It is ready, and busy.
@@ -139,9 +139,13 @@ func (s *surveyor) awaitReady() bool {
 	return false
 }
 
+func (s *surveyor) startLimit() time.Duration {
+	return s.Scale.Of(timing.Stretched(s.check.StartTimeout))
+}
+
 // awaitSign waits for showsSign, and tells the user if that takes long.
 func (s *surveyor) awaitSign() bool {
-	limit := s.check.StartTimeout
+	limit := s.startLimit()
 	if untilNotice := timing.Notice - s.Target.Age(); untilNotice > 0 && timing.Notice < limit {
 		if met := s.watch(untilNotice, s.showsSign); met || s.over() {
 			return met
