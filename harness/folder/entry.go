@@ -77,11 +77,11 @@ func outline(text []byte) []byte {
 	start, hasDigit := 0, false
 	endWord := func() {
 		if hasDigit {
-			plain = append(plain[:start], '0')
+			plain = append(plain[:start], record.Number...)
 		}
 	}
 	for _, b := range text {
-		if inWord(rune(b)) {
+		if record.InWord(b) {
 			plain, hasDigit = append(plain, b), hasDigit || '0' <= b && b <= '9'
 			continue
 		}
@@ -91,11 +91,6 @@ func outline(text []byte) []byte {
 	}
 	endWord()
 	return plain
-}
-
-func inWord(r rune) bool {
-	lower := r | 0x20
-	return '0' <= r && r <= '9' || 'a' <= lower && lower <= 'z' || r == '.' || r == '-' || r == '+' || r == '_'
 }
 
 func (r Reader) withoutPrivate(text []byte) []byte {

@@ -22,6 +22,15 @@ type Entry struct {
 	Unreadable bool
 }
 
+// Number stands in an outline for a word with a digit.
+const Number = "0"
+
+// InWord reports whether a byte continues a word of an outline.
+func InWord(b byte) bool {
+	lower := b | 0x20
+	return '0' <= b && b <= '9' || 'a' <= lower && lower <= 'z' || b == '.' || b == '-' || b == '+' || b == '_'
+}
+
 // Difference is a path when the target started, and later.
 type Difference struct{ Was, Now Entry }
 

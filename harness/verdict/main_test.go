@@ -1,0 +1,12 @@
+package verdict
+
+import (
+	"flag"
+	"os"
+	"testing"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // The command line may still override it.
+	os.Exit(m.Run())
+}
