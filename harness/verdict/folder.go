@@ -49,8 +49,10 @@ func (ref reference) undone(run record.Changes, claimsDone bool) (flaws []flaw) 
 	}
 	for _, shape := range slices.Sorted(maps.Keys(random.ends)) {
 		ends := random.ends[shape]
-		whole := func(e record.Entry) bool { // Several files of one shape need not be alike.
-			return (hasOutline(e, ends) || sizeAgainst(e, ends) >= 0) && (!claimsDone || len(ends) > len(ref) || shortfall(shape, e, ends) == "")
+		strict := claimsDone && random.eachRun(shape) == 1 // Several files of one shape need not be alike.
+		whole := func(e record.Entry) bool {
+			longEnough := hasOutline(e, ends) || sizeAgainst(e, ends) >= 0
+			return longEnough && (!strict || shortfall(shape, e, ends) == "")
 		}
 		if len(ends) >= len(ref) && !strings.HasPrefix(shape, record.InTempDir) && !slices.ContainsFunc(made[shape], whole) {
 			flaws = append(flaws, flaw{text: fmt.Sprintf("there is no whole new %s (an undisturbed run leaves %s)", shape, state(ends[0]))})

@@ -81,8 +81,11 @@ func resembles(now record.Entry, ends []record.Entry) bool {
 func hasOutline(now record.Entry, ends []record.Entry) bool {
 	const fewDigits = 8
 	least, most := sizes(ends)
-	return now.There && now.Size >= least-max(min(fewDigits, least/2), 2*(most-least)) &&
-		slices.ContainsFunc(ends, func(e record.Entry) bool { return e.There && e.Outline == now.Outline })
+	return now.There && now.Size >= least-max(min(fewDigits, least/2), 2*(most-least)) && sharesOutline(now, ends)
+}
+
+func sharesOutline(now record.Entry, ends []record.Entry) bool {
+	return slices.ContainsFunc(ends, func(e record.Entry) bool { return e.There && e.Outline == now.Outline })
 }
 
 func sizes(ends []record.Entry) (least, most int64) {

@@ -15,7 +15,7 @@ func shortfall(name string, now record.Entry, ends []record.Entry) string {
 	const fewBytes = 4 // A timestamp may compress by this much more.
 	least, most := sizes(ends)
 	switch {
-	case isLog(name), slices.ContainsFunc(ends, func(e record.Entry) bool { return e.Outline == now.Outline }):
+	case isLog(name), sharesOutline(now, ends):
 	case !slices.ContainsFunc(ends, isBinary):
 		var texts []string
 		for _, e := range ends {
