@@ -2,11 +2,12 @@ package reports
 
 import (
 	"encoding/json"
-	"flag"
 	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"app/sigtest/internal/seeded"
 
 	"pgregory.net/rapid"
 )
@@ -27,14 +28,6 @@ func TestPlain(t *testing.T) {
 	}
 }
 
-// seeded checks a property on the same inputs each time, unless -rapid.seed is given.
-func seeded(t *testing.T, property func(*rapid.T)) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		must(t, seed.Set("1"))
-	}
-	rapid.Check(t, property)
-}
-
 func drawText(t *rapid.T) func() string {
 	raw := rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 3), func(b []byte) string { return string(b) })
 	pieces := rapid.SliceOfN(rapid.OneOf(rapid.SampledFrom(traps), rapid.SampledFrom(traps), rapid.StringN(0, 3, -1), raw), 0, 8)
@@ -51,7 +44,7 @@ func inert(t *rapid.T, name, text string) {
 }
 
 func TestPlainGivesOneInertLine(t *testing.T) {
-	seeded(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		line := Plain(drawText(t)())
 		inert(t, "Plain", line)
 		same(t, strings.Count(line, "\n"), 0)
@@ -62,7 +55,7 @@ func TestPlainGivesOneInertLine(t *testing.T) {
 func TestTextStaysTextInEveryReport(t *testing.T) {
 	command := regexp.MustCompile(`(?m)^::error (file=[^:,\n]*,line=3,)?title=[^:,\n]*::`)
 	testLine := regexp.MustCompile(`(?m)^[^#]`)
-	seeded(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		run := hostileRun(drawText(t))
 		for name, write := range everyReport() {
 			text := render(t, write, run)
@@ -86,7 +79,7 @@ func TestTextStaysTextInEveryReport(t *testing.T) {
 }
 
 func TestJSONKeepsTextExactly(t *testing.T) {
-	seeded(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		name := drawText(t)()
 		var got struct{ Cases []struct{ Name string } }
 		must(t, json.Unmarshal([]byte(render(t, JSON, runOf(pass(name)))), &got))
@@ -95,7 +88,7 @@ func TestJSONKeepsTextExactly(t *testing.T) {
 }
 
 func TestWrappingKeepsEveryWord(t *testing.T) {
-	seeded(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOfN(rapid.StringMatching(`[a-z]{1,20}`), 1, -1).Draw(t, "words")
 		p := printer{margin: indent, width: rapid.IntRange(40, 100).Draw(t, "width")}
 		p.labelled(normal, "fix", strings.Join(words, " "))

@@ -12,6 +12,7 @@ import (
 
 	"app/sigtest/harness/spec"
 	"app/sigtest/harness/steps"
+	"app/sigtest/internal/seeded"
 )
 
 func anyCheck(t *rapid.T) *Check {
@@ -61,7 +62,7 @@ func meaning(c *spec.Case) (facts []any) {
 }
 
 func TestASavedSpecLoadsAsTheCasesThatRan(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		k := anyCheck(t)
 		text := Seal(k.Spec())
 		loaded, err := steps.Grammar().Parse("", "/", []byte(text))

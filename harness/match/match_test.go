@@ -8,12 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	"app/sigtest/internal/seeded"
+
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line may still override it
 	_ = flag.Set("rapid.checks", "300")
 	os.Exit(m.Run())
 }
@@ -144,7 +145,7 @@ func drawQuestion(t *rapid.T) question {
 }
 
 func TestEverySplitAgreesWithTheReference(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		q := drawQuestion(t)
 		raw := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "ab\n", "a\n", "\n", "\r", "\x1b[m"}), 0, 8).Draw(t, "output"), "")
 		for len(raw) > 9 || strings.HasSuffix(raw, "\x1b[") || strings.HasSuffix(raw, "\x1b") {

@@ -5,12 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"app/sigtest/internal/seeded"
+
 	"pgregory.net/rapid"
 )
 
 func TestAddedLinesAreNoLackAndAChangedWordIs(t *testing.T) {
 	lines := rapid.SliceOfN(rapid.StringMatching(`([ab0é]{1,2}[ ,]){1,3}\n`), 1, 8)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		usual := lines.Draw(t, "usual")
 		at := rapid.IntRange(0, len(usual)).Draw(t, "at")
 		with := func(added ...string) string { return strings.Join(slices.Concat(usual[:at], added, usual[at:]), "") }
